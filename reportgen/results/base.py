@@ -1,0 +1,5 @@
+import msgspec
+
+
+class Record(msgspec.Struct, frozen=True):
+    """A frozen part of the JSON report."""

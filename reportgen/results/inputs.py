@@ -1,0 +1,26 @@
+"""How the input was read."""
+
+from typing import Literal
+
+from reportgen.results.base import Record
+
+ScoreKind = Literal["probability", "margin", "other"]
+PositiveReason = Literal["option", "history", "conventional", "score_name", "predicted_labels", "rarer"]
+Design = Literal["single", "holdout", "k_fold", "repeated_k_fold", "repeated_holdout", "leave_one_out", "bootstrap"]
+
+
+class InputFile(Record):
+    name: str
+    """Never an absolute path."""
+    sha256: str | None
+    """None for data that was given in memory."""
+    rows: int
+    roles: dict[str, list[str]]
+    """Column names by role. A role is called as its option is: truth, pred, score, id, fold..."""
+
+
+class Note(Record):
+    """A decision of the reader's. The locale's `notes.<code>` puts `values` into a sentence."""
+
+    code: str
+    values: dict[str, str | int | float] = {}

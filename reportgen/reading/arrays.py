@@ -1,0 +1,104 @@
+"""Arrow to NumPy and back, by way of their buffers: Arrow's own conversions import pandas, which takes 0.4 s."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.predictions import Array
+
+Arrow = Any
+"""An Arrow array, chunked or not."""
+
+_FLOATS = {"double": "float64", "float": "float32", "halffloat": "float16"}
+
+
+def chunks_of(values: Arrow) -> list[Arrow]:
+    return list(values.chunks) if isinstance(values, pa.ChunkedArray) else [values]
+
+
+def to_numpy(values: Arrow, null: float = np.nan) -> Array:
+    """Numbers or Booleans, with `null` in the place of nulls."""
+    array: Array
+    if pa.types.is_boolean(values.type):
+        array = _buffers(values.cast(pa.uint8())).view(bool)
+    else:
+        array = _buffers(values)
+    return np.where(to_numpy(values.is_null()), null, array) if values.null_count else array
+
+
+def _buffers(values: Arrow) -> Array:
+    dtype = np.dtype(_FLOATS.get(str(values.type), str(values.type)))
+    parts = [
+        np.frombuffer(chunk.buffers()[1], dtype, len(chunk), chunk.offset * dtype.itemsize)
+        for chunk in chunks_of(values)
+        if len(chunk)
+    ]
+    return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, dtype), *parts])
+
+
+def from_numpy(values: Array, valid: Array | None = None) -> Arrow:
+    values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
+    if values.dtype == bool:
+        return from_numpy(values.view(np.uint8), valid).cast(pa.bool_())
+    validity = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, pa.py_buffer(values)])
+
+
+def from_texts(texts: Sequence[str]) -> Arrow:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.zeros(len(encoded) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+
+
+def encode(values: Arrow) -> tuple[Array, Arrow]:
+    """Each value's code, -1 for null, and the distinct values that the codes index."""
+    chunked = pa.chunked_array(chunks_of(values), values.type)
+    chunked = chunked.unify_dictionaries() if pa.types.is_dictionary(values.type) else chunked.dictionary_encode()
+    if not chunked.num_chunks:
+        return np.empty(0, np.int32), from_texts([])
+    indices = pa.chunked_array([chunk.indices for chunk in chunked.chunks])
+    return to_numpy(indices, null=-1), chunked.chunks[-1].dictionary
+
+
+def densify(codes: Array) -> tuple[Array, Array]:
+    """Non-negative codes renumbered from 0 in the same order, and the old code of each new one."""
+    size = int(codes.max(initial=0)) + 1
+    if size > 4 * len(codes) + 1024:
+        used, dense = np.unique(codes, return_inverse=True)
+        return dense, used
+    seen = np.zeros(size, bool)
+    seen[codes] = True
+    return (codes if seen.all() else (np.cumsum(seen) - 1)[codes]), np.flatnonzero(seen)
+
+
+def combine(first: Array, *others: Array) -> Array:
+    """One code for each combination of non-negative codes."""
+    for other in others:
+        other, used = densify(other)
+        first = densify(first)[0].astype(np.int64) * len(used) + other
+    return first
+
+
+def first_repeated(codes: Array) -> int | None:
+    """The position of a code that has come before."""
+    if (codes[1:] > codes[:-1]).all():
+        return None
+    ordered = np.sort(codes)
+    again = ordered[1:] == ordered[:-1]
+    return int(np.flatnonzero(codes == ordered[again.argmax()])[1]) if again.any() else None
+
+
+def positions_by_code(codes: Array) -> list[Array]:
+    """For each code that occurs, in rising order, where it does."""
+    dense, used = densify(codes)
+    order = np.argsort(dense.astype(np.min_scalar_type(len(used))), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(dense))[:-1])
+
+
+def sample(values: Array, size: int = 20_000) -> Array:
+    """Rows from all over the array, and the same ones from any array of this length."""
+    return values[:: len(values) // size | 1]

@@ -1,0 +1,165 @@
+"""CSV and its kin: any usual separator, either decimal mark, and ARFF."""
+
+import csv
+import re
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv
+
+from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.reading.cells import Cells, cells_of_arrow
+from reportgen.reading.content import Content
+from reportgen.reading.numerals import Mark, decimal_mark
+from reportgen.reading.sheet import Header, find_header, tidy, usual_width
+from reportgen.reading.table import Table, row_locator, unique_names
+from reportgen.reading.wording import quoted
+
+# Commas come last, since they also stand inside the numbers of files that the others separate.
+_SEPARATORS = "\t;|,"
+_HEAD_BYTES = 2**21
+_HEAD_ROWS = 100
+_ASIDE = re.compile(r"[\s,;|\x1a]*|\s*(?:```|# |% ).*")
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    quote: str = '"'
+
+    def split(self, lines: list[str]) -> tuple[list[list[str]], list[int]]:
+        """The first rows, and how many lines come before each. Comments count as empty."""
+        visible = ("\n" if _ASIDE.fullmatch(line.rstrip()) else line for line in lines)
+        reader = csv.reader(visible, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True)
+        rows, starts = [], [0]
+        try:
+            for row in islice(reader, _HEAD_ROWS):
+                rows.append([cell.strip() for cell in row])
+                starts.append(reader.line_num)
+        except csv.Error:
+            pass  # A cell too long for this first look; the rows before it serve.
+        return rows, starts
+
+
+def read_delimited(content: Content, options: Options) -> Table:
+    head = content.head(_HEAD_BYTES)
+    raw = head.splitlines(keepends=True)[: -1 if len(head) == _HEAD_BYTES else None][:5000]
+    lines = [line.decode("utf-8-sig", errors="replace") for line in raw]
+    if arff := _arff_header(lines):
+        dialect, header, skipped = _Dialect(",", "'"), arff, arff.body
+    else:
+        dialect = _find_dialect(lines)
+        rows, starts = dialect.split(lines)
+        if not any(map(any, rows)):
+            raise InputError(f"{content.file} is empty, or has no rows of a table near its start.")
+        header = find_header(rows, options)
+        skipped = starts[header.body]
+    examples = [row for row in dialect.split(lines[skipped:])[0] if len(row) == len(header.names)]
+    mark = decimal_mark(cell for row in examples for cell in row[:50] if "," in cell) or "."
+    body = _Body(content, dialect, header, sum(map(len, raw[:skipped])), mark, examples)
+    return tidy(Table(content.file, header.names, body.read, row_locator(content.file, skipped + 1), mark), options)
+
+
+def _find_dialect(lines: list[str]) -> _Dialect:
+    """The separator that gives most rows one width."""
+
+    def agreement(separator: str) -> int:
+        width, rows = usual_width(_Dialect(separator).split(lines)[0])
+        return rows if width > 1 else 0
+
+    best = max(_SEPARATORS, key=agreement)
+    rows = [row for row in _Dialect(" ").split(lines)[0] if any(row)]
+    if not agreement(best) and rows and len(rows[0]) > 1 and agreement(" ") >= len(rows) - 1:
+        return _Dialect(" ")
+    # A lone column of decimal commas is not two columns.
+    lone = best == "," and len(first := _Dialect(",").split(lines)[0][:1]) and len(first[0]) == 1 and first[0][0]
+    decimals = all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in lines[1:_HEAD_ROWS])
+    return _Dialect(";" if lone and decimals else best if agreement(best) else ",")
+
+
+def _arff_header(lines: list[str]) -> Header | None:
+    data = next((at for at, line in enumerate(lines) if line.strip().casefold() == "@data"), None)
+    if data is None:
+        return None
+    attributes = re.findall(r"(?im)^@attribute\s+('[^']*'|\"[^\"]*\"|\S+)", "".join(lines[:data]))
+    return Header(unique_names(name.strip("'\"") for name in attributes), data + 1)
+
+
+@dataclass(frozen=True)
+class _Body:
+    content: Content
+    dialect: _Dialect
+    header: Header
+    offset: int
+    mark: Mark
+    examples: list[list[str]]
+
+    def read(self, names: list[str]) -> dict[str, Cells]:
+        positions = {name: position for position, name in enumerate(self.header.names)}
+        try:
+            table = self._parse({name: self._type(positions[name]) for name in names})
+        except pa.ArrowInvalid:
+            table = self._parse_with_care(names)
+        columns = zip(names, table.columns, strict=True)
+        return {name: cells_of_arrow(cells) if cells.type == pa.float64() else cells for name, cells in columns}
+
+    def _type(self, position: int) -> Any:
+        """Only decimals are parsed at once. All else stays text, so that `007` and `NA` stay as they are."""
+        cells = {row[position] for row in self.examples} - {""}
+        decimal = re.compile(rf"[-+]?\d*(?:[{self.mark}]\d+)?(?:[eE][-+]?\d+)?")
+        if all(map(decimal.fullmatch, cells)) and any(self.mark in cell for cell in cells):
+            return pa.float64()
+        return pa.dictionary(pa.int32(), pa.string()) if len(cells) < len(self.examples) / 4 else pa.string()
+
+    def _parse(self, types: dict[str, Any], on_ragged: Any = None) -> Any:
+        careful = on_ragged is not None
+        with self.content.open_arrow() as stream:
+            if self.offset >= stream.size():
+                raise InputError(f"{self.content.file} has a header but no rows.")
+            stream.seek(self.offset)
+            return pyarrow.csv.read_csv(
+                stream,
+                pyarrow.csv.ReadOptions(
+                    column_names=self.header.names,
+                    use_threads=not careful,
+                    block_size=2**26 if careful else max(2**20, 2**14 * min(len(self.header.names), 2**10)),
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.dialect.separator,
+                    quote_char=self.dialect.quote,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=on_ragged,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=types, include_columns=list(types), decimal_point=self.mark, null_values=["", "NA"]
+                ),
+            )
+
+    def _parse_with_care(self, names: list[str]) -> Any:
+        """All as text and on one thread, which passes over comments and tells which row is at fault."""
+        ragged = []
+
+        def on_ragged(row: Any) -> str:
+            if _ASIDE.fullmatch(row.text):
+                return "skip"
+            ragged.append(row)
+            return "error"
+
+        try:
+            return self._parse(dict.fromkeys(names, pa.binary()), on_ragged).cast(
+                pa.schema([(name, pa.string()) for name in names])
+            )
+        except pa.ArrowInvalid as error:
+            file = self.content.file
+            if not ragged:
+                hint = "Give its --encoding" if "UTF8" in str(error) else "Look for a quote that is not closed"
+                raise InputError(f"{file} cannot be read as a table. {hint}.") from None
+            row = ragged[0]
+            raise InputError(
+                f"{file}, row {row.number + self.header.body}: {quoted(row.text)} has {row.actual_columns} cells "
+                f"where the header has {row.expected_columns}. Mend or remove the row."
+            ) from None

@@ -1,0 +1,218 @@
+"""Columns whose names differ only in a class: `p0, p1`, `.pred_cat, .pred_dog`, or the classes themselves."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.predictions import Array
+from reportgen.reading.arrays import sample
+from reportgen.reading.column import Column, stack
+from reportgen.reading.labels import label_key, loose_key, polarity
+from reportgen.reading.table import Table
+from reportgen.reading.vocabulary import (
+    CONFIDENCE,
+    KNOWN,
+    MARGIN,
+    PREDICTIVE,
+    TRUTH,
+    Name,
+    parse_name,
+    split_words,
+    squash,
+)
+
+ROUNDING = 0.02
+"""How far from one rounded probabilities may sum."""
+
+_RUN = re.compile(r"[0-9]+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|.", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """What stands before and after the class."""
+
+    before: str
+    after: str
+
+    @property
+    def name(self) -> Name:
+        return parse_name(f"{self.before} {self.after}")
+
+    @property
+    def stem(self) -> str:
+        return (self.before + self.after).strip(" _-.()[]")
+
+    def inside(self, name: str) -> str | None:
+        fits = name.startswith(self.before) and name.endswith(self.after)
+        return name[len(self.before) : len(name) - len(self.after)] or None if fits else None
+
+
+@dataclass(frozen=True)
+class Family:
+    pattern: Pattern
+    matrix: Column
+
+
+class Spellings:
+    """Finds a class in a column's name, also where R or a slug has replaced its punctuation."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._exact = {label_key(label): label for label in labels}
+        alike = defaultdict(list)
+        for label in self._exact.values():
+            alike[self._loose(label)].append(label)
+        self._alike = {key: found[0] for key, found in alike.items() if key and len(found) == 1}
+
+    def __len__(self) -> int:
+        return len(self._exact)
+
+    @staticmethod
+    def _loose(text: str) -> str:
+        key = loose_key(text)
+        return key if re.fullmatch(r"[\W\d_]+", key) else squash(key)
+
+    def find(self, text: str) -> str | None:
+        return self._exact.get(label_key(text)) or self._alike.get(self._loose(text))
+
+    def within(self, name: str) -> Iterator[tuple[Pattern, str]]:
+        cuts = [0, *(run.end() for run in _RUN.finditer(name))]
+        # Only so much stands around a class, and trying every cut of a long name is slow.
+        for start in cuts[:12]:
+            for end in cuts[-12:]:
+                if start < end and (label := self.find(name[start:end])) is not None:
+                    yield Pattern(name[:start], name[end:]), label
+
+
+def sums_to_one(matrix: Array) -> bool:
+    rows = sample(matrix, 2000)
+    rows = rows[~np.isnan(rows).any(axis=1)]
+    sums = rows.sum(axis=1, dtype=np.float64)
+    return bool(len(rows) and rows.min() >= 0 and any((abs(sums / whole - 1) <= ROUNDING).all() for whole in (1, 100)))
+
+
+def _patterns(names: Sequence[str], spellings: Spellings) -> list[tuple[Pattern, dict[str, str]]]:
+    """With each pattern, the class of each column that fits it. The fullest and shortest come first."""
+    found: dict[Pattern, dict[str, str]] = defaultdict(dict)
+    for name in names:
+        for pattern, label in spellings.within(name):
+            if label not in found[pattern].values():
+                found[pattern][name] = label
+    return sorted(found.items(), key=lambda item: (-len(item[1]), -len(item[0].before + item[0].after)))
+
+
+def label_families(table: Table, names: Sequence[str], labels: Sequence[str]) -> list[Family]:
+    """For multilabel truth: every set of columns that has one for each label."""
+    families, free = [], set(names)
+    for pattern, members in _patterns(names, Spellings(labels)):
+        if len(members) == len(labels) and free >= set(members) and not pattern.name.has(TRUTH):
+            families.append(Family(pattern, stack(table.columns(list(members)), list(members.values()))))
+            free -= set(members)
+    return sorted(families, key=lambda family: names.index(family.matrix.parts[0]))
+
+
+def class_families(table: Table, names: Sequence[str], truth: Column, labels: Sequence[str]) -> list[Family]:
+    """Every set of columns that is one model's scores for the classes."""
+    families, free, spellings = [], list(names), Spellings(labels)
+    for pattern, members in _patterns(names, spellings):
+        enough = len(members) >= min(2, len(spellings)) and set(free) >= set(members)
+        if enough and not pattern.name.has(TRUTH) and pattern.name.role != "target" or enough and _soft(table, members):
+            matrix = _class_matrix(table, free, pattern, members, complete=len(members) == len(spellings))
+            if matrix is not None and (pattern.name.predictive or not _is_truth_itself(matrix, truth)):
+                families.append(Family(pattern, matrix))
+                free = [name for name in free if name not in matrix.parts]
+    return families + _unnamed_families(table, free)
+
+
+def _soft(table: Table, members: dict[str, str]) -> bool:
+    return any(column.fractional for column in table.columns(list(members)))
+
+
+def _class_matrix(
+    table: Table, free: Sequence[str], pattern: Pattern, members: dict[str, str], complete: bool
+) -> Column | None:
+    if not all(column.numeric for column in table.columns(list(members))):
+        return None
+    # A class that no row has still has its column.
+    others = {name: inside for name in free if name not in members and (inside := pattern.inside(name))}
+    if not pattern.stem:
+        others = {name: inside for name, inside in others.items() if parse_name(name).role is None}
+    named = stack(table.columns(list(members)), list(members.values()))
+    if sums_to_one(named.cells) and len(members) > 1:
+        return named
+    wider = {column.name: others[column.name] for column in table.columns(list(others)) if column.numeric}
+    if not pattern.stem:
+        wider = {
+            name: inside for name, inside in wider.items() if not (abs(table[name].loose_numbers - 0.5) > 0.5).any()
+        }
+    widest = {name: (members | wider)[name] for name in free if name in members or name in wider}
+    whole = stack(table.columns(list(widest)), list(widest.values())) if wider else named
+    if sums_to_one(whole.cells) and len(widest) > 1:
+        return whole
+    return whole if complete and len(widest) > 1 and _claims_classes(pattern, whole, len(members)) else None
+
+
+def _claims_classes(pattern: Pattern, matrix: Column, classes: int) -> bool:
+    """Whether columns that do not sum to one are still scores by class, and not features or numbered models."""
+    numbered = all(header.isdigit() for header in matrix.headers or ())
+    if not numbered:
+        return pattern.name.predictive or not pattern.stem
+    if not pattern.name.predictive or not _ends_in_known_word(pattern.before):
+        return False
+    models = len(matrix.parts) > classes or not (np.floor(matrix.cells) < matrix.cells).any()
+    return pattern.name.has(MARGIN) or not models and (classes > 2 or not pattern.name.qualifier)
+
+
+def _ends_in_known_word(text: str) -> bool:
+    """`prob_0` is about class 0; `prob_fold0` and `model_0_prob` are not."""
+    return all(word in KNOWN - {"model"} for word in split_words(text)[-1:])
+
+
+def _is_truth_itself(matrix: Column, truth: Column) -> bool:
+    """A one-hot copy of the truth would pass for a perfect model."""
+    if (np.floor(matrix.cells) < matrix.cells).any():
+        return False
+    hot = [label_key(header) for header in matrix.headers or ()]
+    rows = sample(np.arange(len(truth)), 500)
+    return [hot[at] for at in matrix.cells[rows].argmax(axis=1)] == [label_key(text) for text in truth.texts(rows)]
+
+
+def _unnamed_families(table: Table, names: Sequence[str]) -> list[Family]:
+    """Scores that go together though they name no class of the truth's, as `prob_cat, prob_dog` beside 0 and 1."""
+    alike: dict[Pattern, dict[str, str]] = defaultdict(dict)
+    for name in names:
+        for run in list(_RUN.finditer(name))[:8]:
+            for pattern in (Pattern(name[: run.end()], ""), Pattern("", name[run.start() :])):
+                if pattern.name.predictive and (inside := pattern.inside(name)):
+                    alike[pattern][name] = inside
+    families, free = [], set(names)
+    for pattern, members in sorted(alike.items(), key=lambda item: -len(item[0].before + item[0].after)):
+        if len(members) > 1 and free >= set(members) and all(c.numeric for c in table.columns(list(members))):
+            matrix = stack(table.columns(list(members)), list(members.values()))
+            logits = pattern.name.has(MARGIN) and all(inside.isdigit() for inside in members.values())
+            if logits or (sums_to_one(matrix.cells) and _soft(table, members)):
+                families.append(Family(pattern, matrix))
+                free -= set(members)
+    return families
+
+
+def class_named(name: str, labels: Sequence[str], siblings: Sequence[str]) -> tuple[str, Pattern] | None:
+    """The one class that a lone score's name speaks of."""
+    spellings, found = Spellings(labels), {}
+    for pattern, label in spellings.within(name):
+        inside = pattern.inside(name) or ""
+        numbered = inside.strip(" _-.").isdigit()
+        # Beside `score_2`, `score_1` is a model's number.
+        series = any(s != name and (pattern.inside(s) or "").isdigit() for s in siblings)
+        worded = pattern.name.has(PREDICTIVE | CONFIDENCE) or not pattern.stem
+        if worded and not (numbered and (series or not _ends_in_known_word(pattern.before))):
+            found[len(inside), label] = pattern
+    if found:
+        # "churn" is found inside "not_churn" too.
+        longest = [(label, pattern) for (size, label), pattern in found.items() if size == max(found)[0]]
+        return longest[0] if len(longest) == 1 else None
+    sides = {polarity(word) for word in split_words(name) if len(word) > 1 and not word.isdigit()} - {None}
+    sided = [label for label in labels if {polarity(label)} == sides]
+    return (sided[0], Pattern(name, "")) if len(sided) == 1 else None

@@ -1,0 +1,84 @@
+"""When two spellings are one label, how labels sort, and which of two is positive by convention."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from reportgen.reading.numerals import MISSING, bare, parse_number, spell
+from reportgen.reading.vocabulary import OPPOSITES
+
+_NEGATIVE, _POSITIVE = (frozenset(side) for side in zip(*OPPOSITES, strict=True))
+_NEGATION = re.compile(r"(?:not|non|no)[-_ ]?|[非不未无]")
+_NUMBERED = re.compile(r"^\d+:")
+
+
+def label_key(text: str) -> str:
+    """The same for 1, 1.0 and True, and for Yes and YES. Other words keep their case, as `a` and `A` may differ."""
+    plain = bare(text).casefold()
+    if plain in ("true", "false"):
+        return str(int(plain == "true"))
+    if plain in MISSING or (len(plain) > 1 and plain in _NEGATIVE | _POSITIVE):
+        return plain
+    if whole := re.fullmatch(r"([+-]?[0-9]{1,30})(?:\.0*|,00?)?", plain):
+        return str(int(whole[1]))
+    number = parse_number(plain) if "." in plain else None
+    return unicodedata.normalize("NFC", text.strip()) if number is None else spell(number)
+
+
+def label_name(text: str) -> str:
+    """As the report shows it: 1 for 1.0, and otherwise as written."""
+    return text if re.fullmatch(r"[^\d]*|\d+", text) else label_key(text)
+
+
+def label_number(key: str) -> float | None:
+    return None if key in MISSING else parse_number(key)
+
+
+def loose_key(text: str) -> str:
+    """Blind to case, and to the class number in a label such as `2:yes`."""
+    return label_key(_NUMBERED.sub("", text)).casefold()
+
+
+def natural_order(text: str) -> tuple[int, float, list[tuple[int, str]]]:
+    number = label_number(label_key(text))
+    if number is not None:
+        return 0, number, []
+    runs = re.findall(r"([0-9]{0,30})([^0-9]*)", text.casefold())
+    return 1, 0, [(int(digits) if digits else 10**30, rest) for digits, rest in runs] + [(0, text)]
+
+
+def polarity(text: str) -> bool | None:
+    """True for the likes of 1 and yes, False for 0 and no."""
+    key = loose_key(text)
+    return True if key in _POSITIVE else False if key in _NEGATIVE else None
+
+
+def conventional_positive(labels: Sequence[str]) -> int | None:
+    """Which of two labels anyone would call positive."""
+    if len(labels) != 2:
+        return None
+    for positive in (1, 0):
+        yes, no = loose_key(labels[positive]), loose_key(labels[1 - positive])
+        negated = no.endswith(yes) and len(yes) > 1 and _NEGATION.fullmatch(no.removesuffix(yes))
+        if negated or (yes in _POSITIVE and no in _NEGATIVE):
+            return positive
+    return None
+
+
+def opposite(text: str) -> str | None:
+    """The other label of a conventional pair."""
+    if text.casefold() in ("true", "false"):
+        return str(text.casefold() == "false")
+    key = loose_key(text)
+    return next((pair[1 - pair.index(key)] for pair in OPPOSITES if key in pair), None)
+
+
+def find_label(text: str, labels: Iterable[str]) -> int | None:
+    """The position of the one label that a spelling means."""
+    labels = list(labels)
+    for key in (label_key, loose_key):
+        wanted = key(text)
+        found = [position for position, label in enumerate(labels) if key(label) == wanted]
+        if len(found) == 1:
+            return found[0]
+    return None

@@ -1,0 +1,194 @@
+"""What one number a row means: a probability, a margin or a confidence, and of which class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import lgamma, log
+
+import numpy as np
+
+from reportgen.errors import InputError, did_you_mean
+from reportgen.options import Options
+from reportgen.predictions import Array, Rows
+from reportgen.reading.arrays import sample
+from reportgen.reading.classes import Classes
+from reportgen.reading.column import Column
+from reportgen.reading.drafts import Draft
+from reportgen.reading.labels import conventional_positive
+from reportgen.reading.vocabulary import CONFIDENCE, MARGIN, parse_name
+from reportgen.reading.wording import listed, quoted
+from reportgen.results import Note, PositiveReason, ScoreKind
+
+_SLACK = 1e-6
+"""Float32 arithmetic leaves probabilities this far outside [0, 1]."""
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """Of a binary model's scores."""
+
+    kind: ScoreKind | None = None
+    favours: int | None = None
+    """The class that higher scores speak for, if anything shows it."""
+    shown_by: PositiveReason | None = None
+    confidence_scale: float | None = None
+    """1 or 100, where the score is the confidence in the predicted label."""
+
+
+def score_kind(scores: Array, column: Column, options: Options) -> ScoreKind:
+    low, high = scores.min(), scores.max()
+    within = low >= -_SLACK and high <= 1 + _SLACK
+    if options.score_kind in ("probability", "confidence") and not within:
+        raise InputError(
+            f"{column.title} runs from {low:g} to {high:g}, so --score-kind cannot be {options.score_kind}."
+        )
+    if options.score_kind is not None:
+        return "probability" if options.score_kind == "confidence" else options.score_kind
+    if parse_name(column.name).has(MARGIN):
+        return "margin"
+    return "probability" if within else "margin" if low < 0 < high else "other"
+
+
+def find_meaning(draft: Draft, classes: Classes, options: Options, notes: list[Note]) -> Meaning:
+    scores, predicted, column = draft.rows.scores, draft.rows.predicted, draft.output.score
+    if scores is None or column is None:
+        return Meaning()
+    if scores.ndim == 2:
+        return Meaning("probability")
+    about = {"file": column.file, "column": column.name}
+    if options.score_kind == "confidence" and predicted is None:
+        raise InputError(f"{column.title}: a confidence needs the label that it goes with. Name that with --pred.")
+    if draft.output.about is not None and options.score_kind != "confidence":
+        return Meaning(score_kind(scores, column, options), classes.find(draft.output.about), "score_name")
+    if predicted is not None and (scale := _confidence_scale(scores, predicted, column, options)):
+        notes.append(Note("confidence_converted", about))
+        return Meaning("probability", confidence_scale=scale)
+    favours = None if predicted is None else _favoured(scores, predicted)
+    return Meaning(score_kind(scores, column, options), favours, None if favours is None else "predicted_labels")
+
+
+def _percent_scale(scores: Array) -> float | None:
+    high = scores.max()
+    return None if scores.min() < 0 or high > 100 else 100 if high > 10 else 1 if high <= 1 + _SLACK else None
+
+
+def _confidence_scale(scores: Array, predicted: Array, column: Column, options: Options) -> float | None:
+    """A confidence is high for both labels, whereas a score for one class parts them."""
+    scale = _percent_scale(scores)
+    if options.score_kind == "confidence" and scale is None:
+        score_kind(scores, column, options)
+    if options.score_kind is not None or scale is None:
+        return scale if options.score_kind == "confidence" else None
+    lowest = [scores.min(where=predicted == code, initial=np.inf) for code in (0, 1)]
+    high_for_both = scores.min() >= scale / 2 or (np.isfinite(lowest).all() and sum(lowest) >= scale)
+    if not high_for_both and not parse_name(column.name).has(CONFIDENCE):
+        return None
+    if not np.isfinite(lowest).all():
+        return scale if high_for_both else None
+    parted = _favoured(scores, predicted) is not None
+    return scale if not parted or (high_for_both and _could_be_chance(predicted)) else None
+
+
+def _could_be_chance(predicted: Array) -> bool:
+    """Whether so few rows would often be parted by any score."""
+    rows, ones = len(predicted), int(predicted.sum())
+    return lgamma(rows + 1) - lgamma(ones + 1) - lgamma(rows - ones + 1) < log(200)
+
+
+def _favoured(scores: Array, predicted: Array) -> int | None:
+    """The class that is predicted above some threshold, all but for a few rows."""
+    scores, predicted = sample(scores), sample(predicted)
+    sides = [np.sort(scores[predicted == code]) for code in (0, 1)]
+    if not all(map(len, sides)):
+        return None
+    for code in (1, 0):
+        above, below = sides[code], sides[1 - code]
+        if above[len(above) // 20] >= below[-1 - len(below) // 20] and np.median(above) > np.median(below):
+            return code
+    return None
+
+
+def choose_positive(
+    drafts: Sequence[Draft], meanings: Sequence[Meaning], classes: Classes, options: Options, earlier: str | None
+) -> tuple[int, PositiveReason]:
+    if options.positive is not None:
+        if (code := classes.find(options.positive)) is None:
+            raise InputError(
+                f"--positive {quoted(options.positive)} is not one of the classes, {listed(classes.names)}."
+                f"{did_you_mean(options.positive, classes.names)}"
+            )
+        return code, "option"
+    if earlier is not None and (code := classes.find(earlier)) is not None:
+        return code, "history"
+    if (code := conventional_positive(classes.names)) is not None:
+        return code, "conventional"
+    for draft, meaning in zip(drafts, meanings, strict=True):
+        if draft.output.score is not None and _is_mute(draft, meaning):
+            raise InputError(
+                f"{draft.output.score.title} does not say whether a high score means {quoted(classes.names[0])} or "
+                f"{quoted(classes.names[1])}. Name that class with --positive."
+            )
+    for meaning in meanings:
+        if meaning.favours is not None and meaning.shown_by is not None:
+            return meaning.favours, meaning.shown_by
+    sizes = np.bincount(drafts[0].rows.truth, drafts[0].rows.counts, minlength=2)
+    return int(sizes[1] <= sizes[0]), "rarer"
+
+
+def _is_mute(draft: Draft, meaning: Meaning) -> bool:
+    lone = draft.rows.scores is not None and draft.rows.scores.ndim == 1
+    return lone and meaning.favours is None and meaning.confidence_scale is None
+
+
+def orient(draft: Draft, meaning: Meaning, classes: Classes, positive: int, notes: list[Note]) -> None:
+    """Make the rows Boolean, and the scores speak for the positive class."""
+    turned = meaning.favours not in (None, positive)
+    if (column := draft.output.score) is not None:
+        about = {"file": column.file, "column": column.name, "positive": classes.names[positive]}
+        if turned:
+            notes.append(Note("score_turned", about | {"negative": classes.names[1 - positive]}))
+        elif _is_mute(draft, meaning) and conventional_positive(classes.names) == 1 - positive:
+            notes.append(Note("score_taken_as_positive", about))
+
+    def oriented(rows: Rows) -> Rows:
+        scores, predicted = rows.scores, None if rows.predicted is None else rows.predicted == positive
+        if scores is not None and scores.ndim == 2:
+            scores = np.ascontiguousarray(scores[:, positive])
+        elif scores is not None and predicted is not None and meaning.confidence_scale:
+            scores = np.where(
+                predicted, scores / meaning.confidence_scale, _complement(scores / meaning.confidence_scale)
+            )
+        elif scores is not None and turned:
+            scores = _complement(scores) if meaning.kind == "probability" else -scores
+        if scores is not None and meaning.kind == "probability" and (scores.min() < 0 or scores.max() > 1):
+            scores = scores.clip(0, 1)
+        return replace(rows, truth=rows.truth == positive, predicted=predicted, scores=scores)
+
+    draft.rows, draft.training = oriented(draft.rows), draft.training and oriented(draft.training)
+
+
+def _complement(probabilities: Array) -> Array:
+    # Rounded, so that 1 - 0.7 is 0.3 and meets a threshold or a tie as it should; tiny values stay as they are.
+    exact = 1 - probabilities
+    rounded = exact.round(12)
+    return np.where(probabilities.round(12) == probabilities, rounded, exact)
+
+
+def settle_multiclass(draft: Draft, classes: Classes, notes: list[Note]) -> None:
+    """Beside more than two classes, one number a row can only be the confidence in the predicted label."""
+    scores, column = draft.rows.scores, draft.output.score
+    if scores is None or column is None or scores.ndim == 2:
+        return
+    if draft.rows.predicted is None:
+        raise InputError(
+            f"{column.title} holds one score a row, but {quoted(draft.layout.truth.name)} has {len(classes.names)} "
+            f"classes: {listed(classes.names, 6)}. Give a score for each class, labels with --pred, or --task regression."
+        )
+    scale = _percent_scale(scores)
+    if scale is None:
+        notes.append(Note("columns_unused", {"file": column.file, "columns": column.name}))
+
+    def settled(rows: Rows) -> Rows:
+        confidence = None if scale is None or rows.scores is None else (rows.scores / scale).clip(0, 1)
+        return replace(rows, scores=None, confidence=confidence)
+
+    draft.rows, draft.training = settled(draft.rows), draft.training and settled(draft.training)

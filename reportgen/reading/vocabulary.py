@@ -1,0 +1,134 @@
+"""The table of names: every word that the reader knows, and what a column's name suggests."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Roles that take a whole name, written without case or punctuation.
+WHOLE_NAMES = {
+    "id": _set(
+        "id ids rowid rowids row rowindex guid uid uuid sampleid instanceid exampleid caseid 编号 样本编号 样本id"
+    ),
+    "counter": _set("index idx rownames inst unnamed0 indexlevel0 序号"),
+    "file": _set("file filename filepath fname path image img imagename imagepath imgpath 文件名 图像路径 图片路径"),
+    "fold": _set(
+        "fold folds kfold cvfold foldid foldno foldidx foldindex foldnum foldnumber resample id2 折 折数 折号"
+    ),
+    "repeat": _set("repeat repeats rep repetition repeatid repeatno repeatnr seed bootstrap 重复 重复次数"),
+    "round": _set("run runid round iteration iter trial 轮次"),
+    "split": _set("split set subset partition phase stage splitname datasplit settype datatype 划分 数据划分"),
+    "dataset": _set("dataset datasets datasetname datasetid 数据集"),
+    "model": _set(
+        "model models modelname modelid classifier classifiername algorithm algo method learner learnerid estimator "
+        "wflowid config 模型 模型名称 算法 方法"
+    ),
+    "metric": _set("metric metrics metricname measure 指标"),
+}
+
+# Words that give a role wherever they stand in a name.
+TRUTH = _set(
+    "true truth actual actuals gold observed obs gt groundtruth real reference expected ytrue ytest truelabel "
+    "真实 实际 真值 标注 观测"
+)
+TARGET = _set("label labels target targets y class outcome response 标签 类别 目标")
+PRED = _set("pred preds predict predicts predicted prediction predictions ypred yhat hat forecast fitted oof 预测")
+PROBABILITY = _set("prob probs proba probas probability probabilities yprob yproba predprob phat posterior 概率")
+MARGIN = _set("logit logits rawprediction")
+CONFIDENCE = _set("confidence conf confidences 置信度")
+# Features are often called so too, as in `credit_score`.
+VAGUE_SCORE = _set("score scores yscore p decision margin 得分 分数 评分") | CONFIDENCE
+VAGUE_PRED = _set("estimate estimated output outputs 输出")
+
+# Words that add nothing to a role, and words that cancel it.
+FILLER = _set(
+    "value values val valid test ground id ids idx index name names category classes of is function max top final "
+    "positive pos model 值 结果 名称 类 分类 的 模型"
+)
+VETO = _set(
+    "correct incorrect error err residual residuals diff loss lower upper std sd se var variance time date rank "
+    "count weight weights match entropy threshold 正确 误差 残差 时间"
+)
+
+SPLITS = {
+    "train": _set("train training trainset analysis insample 训练 训练集"),
+    "validation": _set("val valid validation validate dev development eval evaluation oof 验证 验证集"),
+    "test": _set("test testing testset holdout heldout assessment outofsample oob 测试 测试集"),
+}
+SUMMARIES = _set(
+    "total totals grandtotal subtotal sum mean average avg median std sd stdev overall rank avgrank meanrank "
+    "averagerank 合计 总计 平均 平均值 均值 标准差 平均序值"
+)
+METRICS = _set(
+    "accuracy acc auc auroc f1 precision recall mcc kappa error rmse mse mae mape r2 loss logloss brier "
+    "准确率 精度 错误率 查准率 查全率 召回率"
+)
+OPPOSITES = (
+    ("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("f", "t"), ("negative", "positive"), ("neg", "pos"),
+    ("-", "+"), ("absent", "present"), ("否", "是"), ("阴性", "阳性"), ("负", "正"), ("负例", "正例"), ("反例", "正例"),
+    ("负类", "正类"), ("无", "有"), ("假", "真"),
+)  # fmt: skip
+
+SCORE = PROBABILITY | MARGIN | VAGUE_SCORE
+PREDICTIVE = PRED | VAGUE_PRED | SCORE
+KNOWN = TRUTH | TARGET | PREDICTIVE | FILLER
+
+_CHINESE = "|".join(sorted((word for word in KNOWN | VETO if not word.isascii()), key=lambda word: (-len(word), word)))
+_WORD = re.compile(rf"raw ?prediction|[a-z]+|[0-9]+|{_CHINESE}|(?:(?!{_CHINESE})[^\W_a-z0-9])+")
+_ROLE_OF_WHOLE_NAME = {name: role for role, names in WHOLE_NAMES.items() for name in names}
+
+
+def squash(name: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def split_words(name: str) -> tuple[str, ...]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).casefold()
+    return tuple(word.replace(" ", "") for word in _WORD.findall(re.sub(r"top[-_ ]?1(?!\d)", "top ", spaced)))
+
+
+@dataclass(frozen=True)
+class Name:
+    role: str | None
+    """A key of `WHOLE_NAMES`, or truth, target (which may be the truth), pred, score, or key (a name ending in id)."""
+    words: tuple[str, ...]
+
+    @property
+    def qualifier(self) -> str:
+        """What is left beside the known words: a model's name, a class, or the thing predicted."""
+        return "_".join(word for word in self.words if word not in KNOWN)
+
+    @property
+    def predictive(self) -> bool:
+        return self.role in ("pred", "score")
+
+    @property
+    def vague(self) -> bool:
+        return not self.has(PRED | PROBABILITY | MARGIN)
+
+    def has(self, words: frozenset[str]) -> bool:
+        return not words.isdisjoint(self.words)
+
+
+@lru_cache(maxsize=4096)
+def parse_name(name: str) -> Name:
+    words = split_words(name)
+    return Name(_ROLE_OF_WHOLE_NAME.get(squash(name)) or _role(words), words)
+
+
+def _role(words: tuple[str, ...]) -> str | None:
+    present = set(words)
+    runner_up = re.search(r"\btop \d", " ".join(words))
+    if present & VETO or runner_up or words == ("p", "value"):
+        return None
+    if present & TRUTH and not present & (PRED | PROBABILITY | MARGIN | CONFIDENCE | {"p"}):
+        return "truth"
+    for role, signs in (("score", SCORE), ("pred", PRED | VAGUE_PRED), ("target", TARGET)):
+        if present & signs:
+            return role
+    return "key" if words[-1:] in (("id",), ("编号",)) else None

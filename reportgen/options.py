@@ -69,6 +69,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
 
     require: Annotated[tuple[str, ...], _automation("RULE", "A gate, such as 'roc_auc.low >= 0.85'.")] = ()
     history: Annotated[str | None, _automation("DIR", "Folder that keeps one entry per run.", path=True)] = None
+    config: Annotated[str | None, _automation("FILE", "TOML file of options. Flags win over it.")] = None
 
     output: Annotated[
         tuple[str, ...],

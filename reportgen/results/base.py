@@ -1,5 +1,53 @@
+"""The parts that every section of the report is made of."""
+
 import msgspec
 
 
 class Record(msgspec.Struct, frozen=True):
     """A frozen part of the JSON report."""
+
+
+class Estimate(Record, frozen=True):
+    """A value with its interval, or no value and the reason."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    method: str | None = None
+    reason: str | None = None
+
+
+class Test(Record, frozen=True):
+    """A significance test. For two models, the difference is the first minus the second."""
+
+    test: str
+    models: list[str]
+    metric: str | None = None
+    statistic: float | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+    difference: Estimate | None = None
+    df: float | None = None
+    reason: str | None = None
+    terms: dict[str, float] = {}
+
+
+class Finding(Record, frozen=True, omit_defaults=True):
+    """Something that a reviewer should know before deciding, with the numbers that show it."""
+
+    code: str
+    model: str | None = None
+    metric: str | None = None
+    column: str | None = None
+    level: str | None = None
+    count: float | None = None
+    total: float | None = None
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    reference: float | None = None
+    threshold: float | None = None
+    p: float | None = None
+
+
+Metrics = dict[str, Estimate]

@@ -9,7 +9,7 @@ PositiveReason = Literal["option", "history", "conventional", "score_name", "pre
 Design = Literal["single", "holdout", "k_fold", "repeated_k_fold", "repeated_holdout", "leave_one_out", "bootstrap"]
 
 
-class InputFile(Record):
+class InputFile(Record, frozen=True):
     name: str
     """Never an absolute path."""
     sha256: str | None
@@ -19,7 +19,7 @@ class InputFile(Record):
     """Column names by role. A role is called as its option is: truth, pred, score, id, fold..."""
 
 
-class Note(Record):
+class Note(Record, frozen=True):
     """A decision of the reader's. The locale's `notes.<code>` puts `values` into a sentence."""
 
     code: str

@@ -1,0 +1,175 @@
+"""Models compared by finished scores, over data sets or over folds."""
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.analysis import folds as fold_analysis
+from reportgen.analysis.comparison import with_holm
+from reportgen.analysis.folds import Scheme
+from reportgen.analysis.judged import Judged, rows_by_code
+from reportgen.errors import InputError
+from reportgen.metrics import METRICS
+from reportgen.metrics.record import Metric
+from reportgen.options import Direction, Options
+from reportgen.predictions import Array, ScoreTable
+from reportgen.results import Estimate, Fold, Model, Ranking, Tally, Test
+from reportgen.stats import friedman
+from reportgen.stats.paired import wilcoxon
+from reportgen.stats.undefined import Undefined
+
+_OTHER_NAMES = {
+    "auc": "roc_auc",
+    "auroc": "roc_auc",
+    "acc": "accuracy",
+    "error": "error_rate",
+    "logloss": "log_loss",
+    "f1_score": "f1",
+}
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    metric: str
+    direction: Direction
+    models: list[Model]
+    tests: list[Test]
+    ranking: Ranking | None
+
+
+def benchmark(table: ScoreTable, options: Options) -> Benchmark:
+    metric, direction = _metric_and_direction(table, options)
+    if table.datasets is None and (table.folds or table.repeats):
+        return _over_folds(table, metric, direction, options)
+    if table.datasets is None:
+        names, scores = [str(row + 1) for row in range(len(table.scores))], table.scores
+    else:
+        datasets = rows_by_code(table.datasets.codes)
+        names = [table.datasets.levels[code] for code in datasets]
+        scores = np.array([table.scores[rows].mean(axis=0) for rows in datasets.values()])
+    if len(names) == 1 and (table.folds or table.repeats):
+        return _over_folds(table, metric, direction, options)
+    scheme = Scheme(0.0, options.confidence)
+    models = [
+        Model(name, len(names), {metric: _mean(scores[:, m], metric, scheme)}) for m, name in enumerate(table.models)
+    ]
+    ranking, tests = over_datasets(table.models, names, scores, metric, direction, options.confidence)
+    return Benchmark(metric, direction, models, tests, ranking)
+
+
+def _metric_and_direction(table: ScoreTable, options: Options) -> tuple[str, Direction]:
+    name = options.metric or table.metric_name or "score"
+    plain = re.sub(r"\W+", "_", name.strip().casefold())
+    known = METRICS["benchmark"].get(_OTHER_NAMES.get(plain, plain))
+    # scikit-learn stores losses negated, so a loss below zero is not the metric that its name says.
+    trusted = known is not None and table.scores.min() >= known.range[0]
+    direction = options.direction or (known.direction if known and trusted else None)
+    if direction is None:
+        raise InputError(
+            f"Cannot tell whether a higher or a lower {name!r} is better. Add --direction higher or --direction lower."
+        )
+    return known.id if known else name, direction
+
+
+def _mean(scores: Array, metric: str, scheme: Scheme) -> Estimate:
+    try:
+        mean = fold_analysis.mean_of_folds(scores, scheme)[0]
+    except Undefined as undefined:
+        return Estimate(float(scores.mean()), reason=undefined.reason)
+    known = METRICS["benchmark"].get(metric)
+    if known is None or mean.low is None or mean.high is None or any(known.within_range(s) != s for s in scores):
+        return mean
+    return replace(mean, low=known.within_range(mean.low), high=known.within_range(mean.high))
+
+
+def _over_folds(table: ScoreTable, metric: str, direction: Direction, options: Options) -> Benchmark:
+    blocks = fold_analysis.blocks(table.repeats, table.folds)
+    scores = np.array([table.scores[rows].mean(axis=0) for rows in blocks.values()])
+    folds = {
+        name: [Fold(*key, 1, {metric: Estimate(score)}) for key, score in zip(blocks, scores[:, m], strict=True)]
+        for m, name in enumerate(table.models)
+    }
+    ratio = fold_analysis.k_fold_ratio(folds[table.models[0]]) or fold_analysis.UNKNOWN_TEST_TO_TRAIN
+    scheme = Scheme(ratio, options.confidence)
+    models = [
+        Model(name, len(blocks), {metric: _mean(scores[:, m], metric, scheme)}, folds=folds[name])
+        for m, name in enumerate(table.models)
+    ]
+    tests = fold_analysis.fold_tests(folds, [metric], scheme)
+    if options.target_error is not None:
+        if metric not in ("accuracy", "error_rate") or scores.max() > 1:
+            raise InputError(
+                f"--target-error needs accuracies or error rates from 0 to 1, and the scores are {metric}."
+            )
+        errors = 1 - scores if metric == "accuracy" else scores
+        tests += [
+            fold_analysis.against_target_by_fold(name, errors[:, m], options.target_error, scheme)
+            for m, name in enumerate(table.models)
+        ]
+    return Benchmark(metric, direction, models, tests, None)
+
+
+def from_predictions(models: Sequence[Judged], metric: Metric, confidence: float) -> tuple[Ranking | None, list[Test]]:
+    """Rank the models on the data sets where the metric is defined for all of them."""
+    by_model = [_by_dataset(model, metric) for model in models]
+    names = [name for name in by_model[0] if all(name in values for values in by_model)]
+    scores = np.array([[values[name] for values in by_model] for name in names])
+    assert metric.direction is not None
+    return over_datasets([model.name for model in models], names, scores, metric.id, metric.direction, confidence)
+
+
+def _by_dataset(model: Judged, metric: Metric) -> dict[str, float]:
+    datasets, values = model.rows.datasets, {}
+    for code, members in rows_by_code(datasets.codes).items() if datasets else ():
+        rows = model.rows[members]
+        parts = [rows[fold] for fold in fold_analysis.blocks(rows.repeats, rows.folds).values()] or [rows]
+        found = [value for part in parts if (value := metric.point(model.sample.on(part)).value) is not None]
+        if found and datasets and np.isfinite(found).all():
+            values[datasets.levels[code]] = float(np.mean(found))
+    return values
+
+
+def over_datasets(
+    models: Sequence[str], datasets: list[str], scores: Array, metric: str, direction: Direction, confidence: float
+) -> tuple[Ranking | None, list[Test]]:
+    if len(models) < 2 or len(datasets) < 2:
+        return None, []
+    n, k = scores.shape
+    ranks = friedman.rank_rows(-scores if direction == "higher" else scores)
+    mean_ranks, critical = ranks.mean(axis=0), friedman.critical_difference(n, k, confidence)
+    tests = [
+        _attempt("friedman", list(models), metric, lambda: friedman.friedman(ranks), k - 1),
+        _attempt("friedman_f", list(models), metric, lambda: friedman.friedman_f(ranks), k - 1),
+    ]
+    signed_ranks, tallies = [], []
+    for a, b in itertools.combinations(range(k), 2):
+        pair, gap = [models[a], models[b]], mean_ranks[a] - mean_ranks[b]
+        width = abs(gap) / friedman.rank_error(n, k)
+        p, interval = friedman.range_tail(width, k), Estimate(gap, gap - critical, gap + critical, "nemenyi")
+        tests.append(Test("nemenyi", pair, metric, width, p, p, interval))
+        signed_ranks.append(_signed_rank(pair, metric, scores[:, a], scores[:, b]))
+        order = np.sign(ranks[:, b] - ranks[:, a])
+        tallies.append(Tally(pair, *(int(np.count_nonzero(order == outcome)) for outcome in (1, 0, -1))))
+    by_model = dict(zip(models, scores.T.tolist(), strict=True))
+    ranking = Ranking(dict(zip(models, mean_ranks.tolist(), strict=True)), critical, datasets, by_model, tallies)
+    return ranking, tests + with_holm(signed_ranks)
+
+
+def _signed_rank(pair: list[str], metric: str, first: Array, second: Array) -> Test:
+    differences = friedman.without_float_noise(first - second, max(np.abs(first).max(), np.abs(second).max()))
+    test = _attempt("wilcoxon", pair, metric, lambda: wilcoxon(differences))
+    return replace(test, difference=Estimate(float(differences.mean())))
+
+
+def _attempt(
+    test: str, models: list[str], metric: str, compute: Callable[[], tuple[float, float]], df: float | None = None
+) -> Test:
+    try:
+        statistic, p = compute()
+    except Undefined as undefined:
+        return Test(test, models, metric, reason=undefined.reason)
+    return Test(test, models, metric, statistic, p, p, df=df)

@@ -1,0 +1,35 @@
+"""The reliability diagram and the parts of the Brier score."""
+
+import numpy as np
+
+from reportgen.analysis.estimates import share_estimate
+from reportgen.metrics.labels import PRECISION
+from reportgen.metrics.probabilities import BINS, BRIER, bin_of, bins
+from reportgen.metrics.samples import BinarySample
+from reportgen.results import Calibration, CalibrationBin, Estimate
+
+
+def calibration(sample: BinarySample, *, top_label: bool) -> Calibration:
+    binned, total = sample.once(bins), sample.weighting.total
+    filled = np.flatnonzero(binned.mass)
+    shares = binned.mass[filled] / total
+    predicted, observed = (sums[filled] / binned.mass[filled] for sums in (binned.predicted, binned.positives))
+    prevalence = binned.positives.sum() / total
+
+    def rate(index: int, value: float) -> Estimate:
+        if sample.weighting.independent:
+            return share_estimate(value, binned.mass[index], sample.z)
+        return PRECISION.estimate(sample.binary(sample.truth, bin_of(sample.scores) == index))
+
+    brier, reliability = BRIER.value(sample), float(shares @ (predicted - observed) ** 2)
+    resolution, uncertainty = float(shares @ (observed - prevalence) ** 2), float(prevalence * (1 - prevalence))
+    rows = zip(filled.tolist(), shares, predicted, observed, strict=True)
+    return Calibration(
+        top_label=top_label,
+        bins=[CalibrationBin(i / BINS, (i + 1) / BINS, share, mean, rate(i, seen)) for i, share, mean, seen in rows],
+        brier=brier,
+        reliability=reliability,
+        resolution=resolution,
+        uncertainty=uncertainty,
+        within_bins=brier - reliability + resolution - uncertainty,
+    )

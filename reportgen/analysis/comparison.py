@@ -1,0 +1,140 @@
+"""Paired differences and tests on the rows that models share."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.analysis.judged import Judged
+from reportgen.metrics import labels
+from reportgen.metrics.record import Metric
+from reportgen.metrics.regression import MAE, MSE, RMSE, absolute_error
+from reportgen.metrics.samples import BinarySample, RegressionSample, Sample
+from reportgen.predictions import Array
+from reportgen.results import Estimate, Test
+from reportgen.stats.intervals import normal_interval
+from reportgen.stats.paired import cochran_q, holm, mcnemar_p, wilcoxon
+from reportgen.stats.undefined import Undefined
+from reportgen.stats.weighting import critical_value, two_sided_p
+
+
+def aligned(first: Judged, second: Judged) -> bool:
+    a, b = first.rows, second.rows
+    if first.source.test_set != second.source.test_set or len(a) != len(b):
+        return False
+    return a.cases is None or b.cases is None or np.array_equal(a.cases, b.cases)
+
+
+def shared_samples(first: Judged, second: Judged) -> tuple[Sample, Sample] | None:
+    if aligned(first, second):
+        return first.sample, second.sample
+    a, b = first.rows, second.rows
+    if first.source.test_set != second.source.test_set or a.cases is None or b.cases is None or a.repeats or b.repeats:
+        return None
+    _, in_first, in_second = np.intersect1d(a.cases, b.cases, return_indices=True)
+    return (first.sample.on(a[in_first]), second.sample.on(b[in_second])) if len(in_first) else None
+
+
+def with_holm(tests: Sequence[Test]) -> list[Test]:
+    """Adjusted within each family: the pairs that share a test and a metric."""
+    families = defaultdict(list)
+    for index, test in enumerate(tests):
+        families[test.test, test.metric].append(index)
+    adjusted = list(tests)
+    for members in families.values():
+        for index, p in zip(members, holm([tests[index].p for index in members]), strict=True):
+            adjusted[index] = replace(tests[index], p_adjusted=p)
+    return adjusted
+
+
+def paired_tests(models: Sequence[Judged], metrics: Sequence[Metric]) -> list[Test]:
+    pairs = [
+        ([first.name, second.name], *samples)
+        for first, second in itertools.combinations(models, 2)
+        if (samples := shared_samples(first, second))
+    ]
+    tests = [test for metric in metrics for test in _tests_of(metric, pairs)]
+    for names, first, second in pairs:
+        if isinstance(first, RegressionSample) and first.weighting.exact:
+            tests.append(_signed_rank(names, first, second))
+    return with_holm(tests) + _cochran(models)
+
+
+def _tests_of(metric: Metric, pairs: Sequence[tuple[list[str], Sample, Sample]]) -> Iterator[Test]:
+    unit_sums = cache(lambda sample: sample.weighting.unit_sums(metric.influence_on(sample).per_row()))
+    for names, first, second in pairs:
+        if not (metric.defined(first) and metric.defined(second)):
+            continue
+        try:
+            if metric is RMSE:
+                yield _through_squares(next(_tests_of(MSE, [(names, first, second)])), first, second)
+            else:
+                yield _paired_test(metric, names, first, second, unit_sums(first) - unit_sums(second))
+        except Undefined as undefined:
+            yield Test("influence", names, metric.id, reason=undefined.reason)
+
+
+def _paired_test(metric: Metric, names: list[str], first: Sample, second: Sample, sums: Array) -> Test:
+    weighting = first.weighting
+    test = metric.test if weighting.exact else "influence"
+    difference, terms = metric.value(first) - metric.value(second), {"n": weighting.n}
+    variance, df = weighting.variance_of_sums(sums) + _unseen_disagreements(metric, first, second), weighting.df
+    if test == "paired_t":
+        variance, df = variance * weighting.n / max(weighting.n - 1, 1), weighting.n - 1
+    if df < 1 or variance * weighting.n <= (1e-12 * max(abs(metric.value(first)), abs(difference))) ** 2:
+        reason = "one_unit" if df < 1 else "no_variation"
+        return Test(test, names, metric.id, difference=Estimate(difference, reason=reason), reason=reason, terms=terms)
+    low, high = normal_interval(difference, variance, critical_value(first.context.confidence, df))
+    widest = metric.range[1] - metric.range[0]
+    estimate = Estimate(difference, max(low, -widest), min(high, widest), "paired_influence")
+    if test == "mcnemar":
+        only = [weighting.sum(b.wrong & ~a.wrong) for a, b in ((first, second), (second, first))]
+        terms |= {"only_first": only[0], "only_second": only[1]}
+        return Test(test, names, metric.id, min(only), mcnemar_p(*only), difference=estimate, terms=terms)
+    statistic, terms["error"] = difference / math.sqrt(variance), math.sqrt(variance)
+    p = two_sided_p(statistic, df)
+    return Test(test, names, metric.id, statistic, p, None, estimate, None if math.isinf(df) else df, terms=terms)
+
+
+def _unseen_disagreements(metric: Metric, first: Sample, second: Sample) -> float:
+    """The variance of one more disagreement each way (Bonett and Price), without which few give too narrow a range."""
+    weighting = first.weighting
+    row = 1.0 if weighting.weights is None else weighting.sum(weighting.weights) / weighting.total
+    if isinstance(first, BinarySample) and isinstance(second, BinarySample) and metric.of_cells:
+        tn, fp, fn, tp = (labels.slopes(metric, first, 0.5) + labels.slopes(metric, second, 0.5)) / 2
+        return row**2 * float((tp - fn) ** 2 + (tn - fp) ** 2)
+    return 2 * (row / weighting.total) ** 2 if metric.test == "mcnemar" else 0.0
+
+
+def _through_squares(of_squares: Test, first: Sample, second: Sample) -> Test:
+    """The test of squared errors, restated for their root: a - b = (a² - b²) / (a + b)."""
+    scale, squares = RMSE.value(first) + RMSE.value(second) or 1.0, of_squares.difference
+    assert squares is not None
+    value, low, high = (None if end is None else end / scale for end in (squares.value, squares.low, squares.high))
+    terms = {name: number / scale if name == "error" else number for name, number in of_squares.terms.items()}
+    return replace(
+        of_squares, metric=RMSE.id, difference=replace(squares, value=value, low=low, high=high), terms=terms
+    )
+
+
+def _signed_rank(names: list[str], first: Sample, second: Sample) -> Test:
+    differences, weighting = absolute_error(first.rows) - absolute_error(second.rows), first.weighting
+    terms = {"closer_first": weighting.sum(differences < 0), "closer_second": weighting.sum(differences > 0)}
+    try:
+        return Test("wilcoxon", names, MAE.id, *wilcoxon(differences, weighting.counts), terms=terms)
+    except Undefined as undefined:
+        return Test("wilcoxon", names, MAE.id, reason=undefined.reason, terms=terms)
+
+
+def _cochran(models: Sequence[Judged]) -> list[Test]:
+    sample, names = models[0].sample, [model.name for model in models]
+    if len(models) < 3 or isinstance(sample, RegressionSample) or not all(aligned(models[0], m) for m in models):
+        return []
+    if not sample.weighting.exact:
+        return [Test("cochran_q", names, "accuracy", reason="dependent_rows")]
+    statistic, p = cochran_q([~model.sample.wrong for model in models], sample.weighting.counts)
+    return [Test("cochran_q", names, "accuracy", statistic, p, p, df=len(models) - 1)]

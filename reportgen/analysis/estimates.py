@@ -1,0 +1,35 @@
+"""Small steps between estimates that several sections share."""
+
+import math
+
+from reportgen.results import Estimate
+from reportgen.stats.intervals import difference_interval, wilson
+
+
+def share_estimate(share: float, rows: float, z: float) -> Estimate:
+    share = min(max(float(share), 0.0), 1.0)
+    return Estimate(share, reason="one_unit") if math.isnan(z) else Estimate(share, *wilson(share, rows, z), "wilson")
+
+
+def unpaired_difference(first: Estimate, second: Estimate) -> Estimate:
+    if first.value is None or second.value is None:
+        return Estimate(None, reason=first.reason if first.value is None else second.reason)
+    if math.isinf(first.value) or math.isinf(second.value):
+        return Estimate(None, reason="no_paired_test")
+    if first.low is None and second.low is None:
+        return Estimate(first.value - second.value, reason="no_variation")
+    bounds = difference_interval(_ends(first, first.value), _ends(second, second.value))
+    return Estimate(first.value - second.value, *bounds, "newcombe")
+
+
+def _ends(estimate: Estimate, value: float) -> tuple[float, float, float]:
+    return value, value if estimate.low is None else estimate.low, value if estimate.high is None else estimate.high
+
+
+def excludes(estimate: Estimate, value: float) -> bool:
+    return estimate.low is not None and estimate.high is not None and not estimate.low <= value <= estimate.high
+
+
+def whole(mass: float) -> int | float:
+    """A count as an integer where it is one."""
+    return round(mass) if abs(mass - round(mass)) < 1e-9 else float(mass)

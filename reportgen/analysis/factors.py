@@ -1,0 +1,93 @@
+"""How the `--by` columns bear on the true outcome: crude odds ratios, and adjusted ones from one logistic fit."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.analysis.levels import Levels, Outcomes
+from reportgen.analysis.odds import association_tests
+from reportgen.analysis.slices import column_levels
+from reportgen.metrics.labels import ODDS_RATIO
+from reportgen.metrics.samples import BinarySample
+from reportgen.predictions import Array
+from reportgen.results import Estimate, FactorEffect
+from reportgen.stats.intervals import normal_interval
+from reportgen.stats.logistic import Block, fit_logistic
+from reportgen.stats.weighting import Influence, two_sided_p
+
+Term = tuple[int, int]
+"""A column and one of its levels."""
+
+
+def factor_effects(sample: BinarySample) -> list[FactorEffect]:
+    names = list(sample.rows.by)
+    columns = [sample.once(column_levels, name) for name in names]
+    references = [_most_frequent(levels) for levels in columns]
+    terms = [
+        (c, level) for c, levels in enumerate(columns) for level in range(len(levels.names)) if level != references[c]
+    ]
+    if not terms or not (sample.cells.positives and sample.cells.negatives):
+        return []
+    outcomes, effects = [Outcomes(sample, levels, sample.truth) for levels in columns], []
+    for (c, level), (adjusted, p_adjusted) in zip(terms, _adjusted(sample, columns, terms), strict=True):
+        table, levels = outcomes[c].contrast(level, references[c]), columns[c]
+        tests = association_tests(table, [])
+        effects.append(
+            FactorEffect(
+                column=names[c],
+                level=levels.names[level],
+                reference=levels.names[references[c]],
+                n=round(float(levels.sizes[level])),
+                odds_ratio=ODDS_RATIO.estimate(table),
+                adjusted_odds_ratio=adjusted,
+                p=tests["fisher" if sample.weighting.exact else "wald"].p,
+                p_chi_square=tests["chi_square"].p,
+                p_wald=tests["wald"].p,
+                p_adjusted_wald=p_adjusted,
+            )
+        )
+    return effects
+
+
+def _most_frequent(levels: Levels) -> int:
+    """A real value, where there is one: "missing" and "other" make poor references."""
+    return int(np.argmax(levels.sizes * [1 if kind == "value" else 1e-12 for kind in levels.kinds]))
+
+
+def _combinations(columns: Sequence[Levels]) -> tuple[Array, Array]:
+    """Each row's combination of levels, and a row of each combination. The fit needs no more than these."""
+    combination = np.zeros(len(columns[0].codes), np.intp)
+    for levels in columns:
+        combination = combination * len(levels.names) + levels.codes
+        combination = (np.cumsum(np.bincount(combination) > 0) - 1)[combination]
+    examples = np.empty(combination.max() + 1, np.intp)
+    examples[combination] = np.arange(len(combination))
+    return combination, examples
+
+
+def _adjusted(
+    sample: BinarySample, columns: Sequence[Levels], terms: Sequence[Term]
+) -> list[tuple[Estimate, float | None]]:
+    weighting, (combination, examples) = sample.weighting, _combinations(columns)
+    mass = weighting.tally(combination, len(examples))
+    outcome = weighting.tally(combination, len(examples), sample.truth) / mass
+    design = np.array([np.ones(len(examples)), *(columns[c].codes[examples] == level for c, level in terms)])
+    fit = fit_logistic(
+        lambda part: Block(design[:, part], outcome[part], mass[part]), len(examples), np.zeros(len(design))
+    )
+    residuals = sample.truth - Block(design, outcome).fitted(fit.coefficients)[combination]
+    collinear = np.abs(np.diag(np.linalg.pinv(design @ design.T, hermitian=True) @ (design @ design.T)) - 1) > 1e-6
+
+    def effect(index: int) -> tuple[Estimate, float | None]:
+        if not fit.estimable[index] or weighting.df < 1:
+            return Estimate(None, reason="collinear" if collinear[index] else "separation"), None
+        influence = Influence(
+            lambda: (fit.covariance[index] @ design)[combination] * residuals, lambda: fit.covariance[index, index]
+        )
+        coefficient, variance = float(fit.coefficients[index]), weighting.variance(influence)
+        low, high = np.exp(np.clip(normal_interval(coefficient, variance, sample.z), -700, 700))
+        p = two_sided_p(coefficient / math.sqrt(variance), weighting.df) if variance > 0 else None
+        return Estimate(math.exp(coefficient), low, high, "wald"), p
+
+    return [effect(index) for index in range(1, len(design))]

@@ -1,0 +1,153 @@
+"""A model made ready for analysis: its rows have predicted labels, and each case counts once."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.metrics.labels import YOUDEN_J
+from reportgen.metrics.record import Metric
+from reportgen.metrics.samples import SAMPLES, BinarySample, Context, Sample
+from reportgen.options import Options
+from reportgen.predictions import Array, ModelPredictions, Predictions, Rows
+from reportgen.results import Estimate, ThresholdRule
+from reportgen.stats.crossfit import CrossFit, Merit
+from reportgen.stats.undefined import Undefined
+
+_MOST_ROWS_TO_EXPAND = 1_000_000
+_USUAL_THRESHOLDS = {"probability": 0.5, "margin": 0.0}
+
+
+@dataclass(frozen=True)
+class Judged:
+    source: ModelPredictions
+    rows: Rows
+    """As given. Under repeats, `sample` shares each case's weight out among its rows."""
+    sample: Sample
+    training: Sample | None
+    threshold: float | None
+    threshold_rule: ThresholdRule | None
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @cached_property
+    def repeats(self) -> list[Sample]:
+        if self.rows.repeats is None:
+            return []
+        return [self.sample.on(self.rows[rows]) for rows in rows_by_code(self.rows.repeats.codes).values()]
+
+    def estimate(self, metric: Metric) -> Estimate:
+        """Under repeats, the mean of the repeats' values, with the interval of one repeat's worth of rows."""
+        pooled = metric.estimate(self.sample)
+        # Ratios are often infinite in one repeat, and must agree with the table that is shown beside them.
+        if pooled.value is None or len(self.repeats) < 2 or metric.section in ("odds", "resampling"):
+            return pooled
+        values = [value for sample in self.repeats if (value := metric.point(sample).value) is not None]
+        if not values:
+            return metric.point(self.repeats[0])
+        mean = float(np.mean(values))
+        if pooled.low is None or pooled.high is None:
+            return Estimate(mean, reason=pooled.reason)
+        low, high = (metric.within_range(end + mean - pooled.value) for end in (pooled.low, pooled.high))
+        return Estimate(mean, low, high, pooled.method)
+
+
+def rows_by_code(codes: Array) -> dict[int, Array]:
+    small = codes.astype(np.int16) if codes.max() < 2**15 else codes  # NumPy sorts these by radix.
+    order = np.argsort(small, kind="stable")
+    starts = np.flatnonzero(np.diff(small[order])) + 1
+    return {int(codes[rows[0]]): rows for rows in np.split(order, starts)}
+
+
+def merit(metric: Metric, context: Context) -> Merit:
+    return lambda cells: metric.sign * metric.on_cells(cells, context)
+
+
+def cross_fit(sample: BinarySample) -> CrossFit:
+    rows = sample.rows
+    clusters = rows.cases if rows.groups is None and rows.repeats is not None else rows.groups
+    return CrossFit(sample.ranking, sample.weighting, clusters, sample.context.seed)
+
+
+def judge_all(predictions: Predictions, options: Options, context: Context) -> list[Judged]:
+    models = predictions.models
+    if any(_rule(model, predictions, options) == "youden" for model in models):
+        models = tuple(replace(model, rows=_expanded(model.rows)) for model in models)
+    return [_judge(model, predictions, options, context) for model in models]
+
+
+def _rule(model: ModelPredictions, predictions: Predictions, options: Options) -> ThresholdRule | None:
+    if predictions.task == "regression":
+        return None
+    if options.threshold is not None and model.rows.scores is not None:
+        return "option"
+    if model.rows.predicted is not None:
+        return "labels"
+    if predictions.task == "multiclass":
+        return "largest"
+    return (
+        "probability" if model.score_kind == "probability" else "margin" if model.score_kind == "margin" else "youden"
+    )
+
+
+def _judge(model: ModelPredictions, predictions: Predictions, options: Options, context: Context) -> Judged:
+    kind, rule = SAMPLES[predictions.task], _rule(model, predictions, options)
+    context = replace(context, probabilities=model.score_kind == "probability")
+    threshold = options.threshold if rule == "option" else _USUAL_THRESHOLDS.get(rule or "")
+    if rule == "youden":
+        threshold, predicted = _tuned_labels(model, kind(_each_case_once(model.rows), context))
+        rows = replace(model.rows, predicted=predicted)
+    else:
+        rows = _labelled(model.rows, threshold)
+    training = None if model.training is None else _labelled(model.training, threshold)
+    if predictions.design == "bootstrap":
+        context = replace(context, out_of_bag=True, apparent=training)
+    fitted = None if training is None else kind(_each_case_once(training), context)
+    return Judged(model, rows, kind(_each_case_once(rows), context), fitted, threshold, rule)
+
+
+def _labelled(rows: Rows, threshold: float | None) -> Rows:
+    if rows.scores is None or (threshold is None and rows.predicted is not None):
+        return rows
+    return replace(rows, predicted=rows.scores.argmax(axis=1) if threshold is None else rows.scores >= threshold)
+
+
+def _tuned_labels(model: ModelPredictions, sample: Sample) -> tuple[float, Array]:
+    try:
+        if not isinstance(sample, BinarySample):
+            raise Undefined("needs_labels")
+        fit, youden = cross_fit(sample), merit(YOUDEN_J, sample.context)
+    except Undefined:
+        raise InputError(
+            f"The scores of {model.name!r} are neither probabilities nor signed margins, and no threshold can be "
+            "fitted to these rows. Give one with --threshold."
+        ) from None
+    return fit.threshold(youden), fit.held_out_labels(youden)
+
+
+def _expanded(rows: Rows) -> Rows:
+    """Counted rows written out, since cross-fitting sends the copies of one row to different folds."""
+    if rows.counts is None or rows.counts.sum() > _MOST_ROWS_TO_EXPAND:
+        return rows
+    counts = rows.counts.astype(np.intp)
+    copies = replace(rows, counts=None)[np.repeat(np.arange(len(rows)), counts)]
+    if copies.cases is None:
+        return copies
+    copy_number = np.arange(len(copies)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return replace(copies, cases=copies.cases.astype(np.int64) * _MOST_ROWS_TO_EXPAND + copy_number)
+
+
+def _each_case_once(rows: Rows) -> Rows:
+    """Predicting a case again adds no test data, so its rows share one row's count."""
+    if rows.repeats is None and (rows.cases is None or rows.folds is None):
+        return rows
+    counts = np.ones(len(rows)) if rows.counts is None else rows.counts
+    if rows.cases is not None:
+        share = counts[np.unique(rows.cases, return_index=True)[1]].sum() / counts.sum()
+    else:
+        assert rows.repeats is not None
+        share = 1 / len(np.unique(rows.repeats.codes))
+    return rows if share == 1 else replace(rows, counts=counts * share)

@@ -1,0 +1,68 @@
+"""Choose the tests that fit the study's design."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.analysis import folds as fold_analysis
+from reportgen.analysis.comparison import paired_tests, with_holm
+from reportgen.analysis.folds import Scheme, against_target_by_fold, fold_tests, values_by_fold
+from reportgen.analysis.judged import Judged
+from reportgen.metrics.record import Metric
+from reportgen.results import Estimate, Fold, Test
+from reportgen.stats.intervals import normal_interval
+from reportgen.stats.weighting import critical_value, two_sided_p
+
+Folds = Mapping[str, Sequence[Fold]]
+
+
+def scheme_of(model: Judged, folds: Sequence[Fold]) -> Scheme | None:
+    ratio = fold_analysis.test_to_train(model, folds) if folds else None
+    return None if ratio is None else Scheme(ratio, model.sample.context.confidence)
+
+
+def comparisons(models: Sequence[Judged], folds: Folds, metrics: Sequence[Metric]) -> list[Test]:
+    """The first metric is the primary one."""
+    tests: list[Test] = []
+    for test_set in dict.fromkeys(model.source.test_set for model in models):
+        rivals = [model for model in models if model.source.test_set == test_set]
+        scheme = scheme_of(rivals[0], folds[rivals[0].name])
+        if scheme:
+            tests += fold_tests({model.name: folds[model.name] for model in rivals}, [m.id for m in metrics], scheme)
+        if not any(len(model.repeats) > 1 for model in rivals):
+            tests += paired_tests(rivals, metrics)
+        elif not scheme:
+            confidence = rivals[0].sample.context.confidence
+            pairs = [test for test in paired_tests(rivals, metrics) if len(test.models) == 2]
+            tests += with_holm([_with_repeat_noise(test, folds, confidence) for test in pairs])
+    return tests
+
+
+def _with_repeat_noise(test: Test, folds: Folds, confidence: float) -> Test:
+    """Repeats on one test set: the chance of the rows drawn, plus that of the training runs."""
+    first, second = (values_by_fold(folds[name], test.metric or "") for name in test.models)
+    differences = np.array([value - second[key] for key, value in first.items() if key in second])
+    if "error" not in test.terms or len(differences) < 2:
+        return test
+    of_rows, of_runs = test.terms["error"] ** 2, float(differences.var(ddof=1)) / len(differences)
+    variance, mean = of_rows + of_runs, float(differences.mean())
+    df = variance**2 / (of_rows**2 / (test.df or max(test.terms["n"] - 1, 1)) + of_runs**2 / (len(differences) - 1))
+    t, bounds = mean / math.sqrt(variance), normal_interval(mean, variance, critical_value(confidence, df))
+    return replace(
+        test,
+        statistic=t,
+        p=two_sided_p(t, df),
+        df=df,
+        difference=Estimate(mean, *bounds, "paired_influence"),
+        terms=test.terms | {"error": math.sqrt(variance)},
+    )
+
+
+def target_by_fold(model: Judged, folds: Sequence[Fold], target: float | None) -> list[Test]:
+    scheme = scheme_of(model, folds)
+    if target is None or scheme is None:
+        return []
+    error_rates = 1 - np.array(list(values_by_fold(folds, "accuracy").values()))
+    return [against_target_by_fold(model.name, error_rates, target, scheme)]

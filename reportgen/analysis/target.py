@@ -1,0 +1,40 @@
+"""Is one model's error rate below a target, or below the trivial model's?"""
+
+import math
+
+import scipy
+
+from reportgen.analysis.judged import Judged
+from reportgen.metrics.class_losses import ERROR_RATE
+from reportgen.metrics.means import effective_rows
+from reportgen.metrics.samples import BinarySample, Sample
+from reportgen.results import Estimate, Posterior, Test
+from reportgen.stats.paired import binomial_cdf
+from reportgen.stats.weighting import two_sided_p
+
+
+def error_rate_of(sample: Sample) -> float:
+    if isinstance(sample, BinarySample):
+        return float((sample.cells.fp + sample.cells.fn) / sample.cells.n)
+    return ERROR_RATE.value(sample)
+
+
+def against_target(model: Judged, target: float | None) -> tuple[Test, Posterior | None]:
+    sample, weighting = model.sample, model.sample.weighting
+    error = error_rate_of(sample)
+    target = error_rate_of(sample.once(type(sample).trivial)) if target is None else target
+    terms = {"target": target, "error_rate": error}
+    if target == 0 or weighting.df < 1:
+        reason = "one_class" if target == 0 else "one_unit"
+        return Test("binomial", [model.name], "error_rate", reason=reason, terms=terms), None
+    rows = weighting.n if weighting.independent else effective_rows(ERROR_RATE, sample)
+    errors = round(error * rows) if weighting.exact else error * rows
+    terms |= {"errors": errors, "n": rows}
+    if weighting.exact:
+        test, statistic, p = "binomial", errors, binomial_cdf(errors, rows, target)
+    else:
+        statistic = (error - target) / math.sqrt(target * (1 - target) / rows)
+        test, p = "influence", two_sided_p(statistic, weighting.df)
+    alpha, beta = errors + 1, rows - errors + 1
+    posterior = Posterior(alpha, beta, error, target, float(scipy.special.betainc(alpha, beta, target)))
+    return Test(test, [model.name], "error_rate", statistic, p, p, Estimate(error - target), terms=terms), posterior

@@ -1,0 +1,92 @@
+"""Which threshold to use: operating points, the top of the ranking, deployment prevalence and cost ranges."""
+
+import itertools
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from reportgen.analysis.estimates import share_estimate
+from reportgen.analysis.judged import Judged, cross_fit, merit
+from reportgen.metrics import labels
+from reportgen.metrics.areas import ROC_AUC, effective_classes
+from reportgen.metrics.samples import BinarySample
+from reportgen.predictions import Array
+from reportgen.results import CheapestRange, Estimate, Metrics, OperatingPoint, TopShare
+from reportgen.stats.cells import Cells
+from reportgen.stats.crossfit import Merit
+
+_SHOWN = (labels.RECALL, labels.SPECIFICITY, labels.PRECISION, labels.F_BETA, labels.COST)
+_RESTATED = (labels.PRECISION, labels.NPV, labels.COST)
+_TOP_SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
+_FEWEST_IN_TOP = 5
+_COST_RATIOS = np.geomspace(0.01, 100, 2001)
+
+
+def _at_least(floor: float, held: Callable[[Cells], Array], raised: Callable[[Cells], Array]) -> Merit:
+    """The most of one rate among thresholds that hold the other at a floor."""
+    return lambda cells: np.where(held(cells) >= floor - 1e-12, raised(cells) + 1e-6 * held(cells), -1)
+
+
+def _rules(sample: BinarySample, prevalence: float | None) -> dict[str, Merit]:
+    context = sample.context
+    recall, specificity = merit(labels.RECALL, context), merit(labels.SPECIFICITY, context)
+    rules = {"least_cost": merit(labels.COST, context)}
+    if prevalence is not None:
+        rules["least_cost_deployed"] = merit(labels.at_prevalence(labels.COST, prevalence), context)
+    rules |= {"best_f_beta": merit(labels.F_BETA, context), "youden": merit(labels.YOUDEN_J, context)}
+    rules |= {f"recall_{floor}": _at_least(floor / 100, recall, specificity) for floor in (90, 95)}
+    return rules | {f"specificity_{floor}": _at_least(floor / 100, specificity, recall) for floor in (90, 95)}
+
+
+def operating_points(
+    model: Judged, sample: BinarySample, metrics: Metrics, prevalence: float | None
+) -> list[OperatingPoint]:
+    fit = cross_fit(sample)
+    in_use = {metric.id: metrics[metric.id] for metric in _SHOWN}
+    points = [OperatingPoint("in_use", model.threshold, model.threshold_rule == "youden", in_use)]
+    for rule, rule_merit in _rules(sample, prevalence).items():
+        if sample.weighting.independent:
+            held_out = BinarySample.of_cells(fit.held_out_cells(rule_merit), sample.context)
+        else:
+            held_out = sample.binary(sample.truth, fit.held_out_labels(rule_merit))
+        estimates = {metric.id: metric.estimate(held_out) for metric in _SHOWN}
+        points.append(OperatingPoint(rule, fit.threshold(rule_merit), True, estimates))
+    return points
+
+
+def top_shares(sample: BinarySample) -> list[TopShare]:
+    r, rows = sample.ranking, []
+    positives, negatives = sample.once(effective_classes)
+    for share in _TOP_SHARES:
+        if share * sample.weighting.n < _FEWEST_IN_TOP:
+            continue
+        depth = share * (r.positives + r.negatives)
+        found = r.positives_in_top(depth)
+        recall = share_estimate(found / r.positives, positives, sample.z)
+        ends = [None if end is None else end / share for end in (recall.value, recall.low, recall.high)]
+        precision = share_estimate(found / depth, share * (positives + negatives), sample.z)
+        rows.append(TopShare(share, precision, recall, Estimate(ends[0], ends[1], ends[2], recall.method)))
+    return rows
+
+
+def restated(sample: BinarySample, prevalence: float) -> Metrics:
+    return {metric.id: labels.at_prevalence(metric, prevalence).estimate(sample) for metric in _RESTATED}
+
+
+def cheapest_ranges(models: Sequence[Judged], prevalence: float | None) -> list[CheapestRange]:
+    """Who has the lowest cost curve, by cost ratio. Only models of one test set can be set against each other."""
+    ranked = [(m.name, m.sample) for m in models if isinstance(m.sample, BinarySample) and ROC_AUC.defined(m.sample)]
+    if not ranked or len({model.source.test_set for model in models}) > 1:
+        return []
+    first = ranked[0][1].ranking
+    odds = first.positives / first.negatives if prevalence is None else prevalence / (1 - prevalence)
+    x = odds * _COST_RATIOS / (1 + odds * _COST_RATIOS)
+    costs = np.array([np.interp(x, *sample.ranking.hull.envelope()) for _, sample in ranked])
+    winning = (costs <= costs.min(axis=0) + 1e-12) & (costs < np.minimum(x, 1 - x) - 1e-12)
+    ranges, start = [], 0
+    for winners, run in itertools.groupby(winning.T.tolist()):
+        stop = start + len(list(run))
+        names = [name for (name, _), wins in zip(ranked, winners, strict=True) if wins]
+        ranges.append(CheapestRange(names, _COST_RATIOS[start], _COST_RATIOS[min(stop, len(x) - 1)]))
+        start = stop
+    return ranges

@@ -1,0 +1,55 @@
+"""Who leads, and what the fitting test says about each rival."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from reportgen.options import Direction, Options
+from reportgen.results import Model, Ranking, Standing, Test, Verdict
+
+_BY_PREFERENCE = ("nemenyi", "fold_t", "delong", "mcnemar", "paired_t", "influence", "wilcoxon")
+
+
+def verdict(
+    models: Sequence[Model],
+    tests: Sequence[Test],
+    ranking: Ranking | None,
+    metric: str,
+    direction: Direction,
+    options: Options,
+) -> Verdict:
+    sign, alpha = 1 if direction == "higher" else -1, 1 - options.confidence
+
+    def merit(model: Model) -> float:
+        value = model.metrics[metric].value
+        return -ranking.mean_ranks[model.name] if ranking else float("-inf") if value is None else sign * value
+
+    ordered = sorted(models, key=merit, reverse=True)
+    reference = options.baseline or ordered[0].name
+    usable = [test for test in tests if test.metric == metric and test.test in _BY_PREFERENCE and len(test.models) == 2]
+    if len(models) == 2:
+        usable = [test for test in usable if test.test != "nemenyi"]
+    # Nemenyi's pairs count only once Friedman has found that some model differs.
+    any_differ = all(test.p is not None and test.p < alpha for test in tests if test.test == "friedman")
+    standings = []
+    for model in ordered:
+        pair = [test for test in usable if set(test.models) == {model.name, reference}]
+        test = min(pair, key=lambda test: _BY_PREFERENCE.index(test.test), default=None)
+        if model.name != reference:
+            outcome = _outcome(test, model.name, sign, alpha, ranking)
+            held_back = test is not None and test.test == "nemenyi" and not any_differ
+            standings.append(Standing(model.name, "undecided" if held_back else outcome, test.test if test else None))
+    return Verdict(ordered[0].name, reference, direction, standings)
+
+
+def _outcome(
+    test: Test | None, model: str, sign: int, alpha: float, ranking: Ranking | None
+) -> Literal["better", "worse", "undecided", "untested"]:
+    if test is None or test.p_adjusted is None or test.difference is None or test.difference.value is None:
+        return "untested"
+    if test.p_adjusted >= alpha:
+        return "undecided"
+    first, second = test.models
+    first_ahead = (
+        ranking.mean_ranks[first] < ranking.mean_ranks[second] if ranking else sign * test.difference.value > 0
+    )
+    return "better" if first_ahead == (model == first) else "worse"

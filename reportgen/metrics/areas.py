@@ -1,0 +1,209 @@
+"""Metrics of the whole ranking: the areas under the ROC and precision-recall curves, and the break-even point."""
+
+import math
+
+import numpy as np
+
+from reportgen.metrics.means import effective_wilson
+from reportgen.metrics.record import Metric, Terms, interval
+from reportgen.metrics.samples import BinarySample
+from reportgen.predictions import Array
+from reportgen.stats.intervals import Bounds, auc_score_interval, covering, logit_interval, wilson
+from reportgen.stats.parallel import dot
+from reportgen.stats.ranking import Ranking
+from reportgen.stats.weighting import Influence
+
+MAX_FPR = 0.1
+_SCORE_INTERVAL_BELOW = 500
+_WILSON_BELOW = 100
+_CHANCE_AREA = MAX_FPR**2 / 2
+_PARTIAL_RANGE = ((1 - _CHANCE_AREA / (MAX_FPR - _CHANCE_AREA)) / 2, 1.0)
+
+
+def _auc(sample: BinarySample) -> float:
+    r = sample.ranking
+    return 1 - (dot(r.gained, r.fp_above) + dot(r.gained, r.fp)) / (2 * r.positives * r.negatives)
+
+
+def _auc_influence(sample: BinarySample, value: float) -> Influence:
+    """DeLong's placement values: the share of the other class that a row is ranked rightly against."""
+    r = sample.ranking
+
+    def scale(own: float, other: float) -> float:
+        unbiased = math.sqrt(own / (own - 1)) if sample.weighting.independent and own >= 2 else 1.0
+        return unbiased / (own * other)
+
+    scales = -scale(r.positives, r.negatives), scale(r.negatives, r.positives)
+    return r.influence(r.fp_above + r.ties / 2, np.append(0.0, r.tp), r.tp - r.gained / 2, scales)
+
+
+def effective_classes(sample: BinarySample) -> tuple[float, float]:
+    """How many independent positives and negatives the rows are worth for ranking."""
+    r, weighting = sample.ranking, sample.weighting
+    if weighting.independent:
+        return r.positives, r.negatives
+    influence = ROC_AUC.influence_on(sample)
+    return r.positives * weighting.worth(influence, sample.truth), r.negatives * weighting.worth(
+        influence, ~sample.truth
+    )
+
+
+@interval("logit_delong", "logit_delong_and_score", "score")
+def _auc_interval(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
+    variance, classes = metric.variance(sample), sample.once(effective_classes)
+    delong = logit_interval(value, variance, sample.z)
+    if variance > 0 and min(classes) >= _SCORE_INTERVAL_BELOW:
+        return delong, "logit_delong"
+    score = auc_score_interval(value, *classes, sample.z)
+    return covering(delong, score), "logit_delong_and_score" if variance > 0 else "score"
+
+
+def _auc_terms(sample: BinarySample, value: float) -> Terms:
+    r = sample.ranking
+    return {"U": value * r.positives * r.negatives, "P": r.positives, "N": r.negatives}
+
+
+def _precisions(sample: BinarySample) -> Array:
+    return sample.ranking.tp / (sample.ranking.tp + sample.ranking.fp)
+
+
+def _average_precision(sample: BinarySample) -> float:
+    return dot(sample.ranking.gained, sample.once(_precisions)) / sample.ranking.positives
+
+
+def _average_precision_influence(sample: BinarySample, value: float) -> Influence:
+    """A row moves the precision of its own step and of every later one."""
+    r, precision = sample.ranking, sample.once(_precisions)
+    reach = r.gained / (r.tp + r.fp)
+    dilution = np.cumsum((reach * precision)[::-1])[::-1]
+    positive = np.cumsum(reach[::-1])[::-1] - dilution + precision - value
+    return r.influence(positive, dilution, dilution, (1 / r.positives, -1 / r.positives), centre=False)
+
+
+@interval("wilson_positives", "logit_influence")
+def _average_precision_interval(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
+    positives = sample.once(effective_classes)[0]
+    if positives < _WILSON_BELOW or value >= 1:
+        return wilson(value, positives, sample.z), "wilson_positives"
+    return logit_interval(value, metric.variance(sample), sample.z), "logit_influence"
+
+
+def _mean_headroom(limit: float, start: Array, end: Array) -> Array:
+    """The mean of max(limit - u, 0) for u from start to end."""
+    room, width = np.maximum(limit - start, 0), end - start
+    crossing = width > room
+    return np.where(crossing, room * room / (2 * np.where(crossing, width, 1)), room - width / 2)
+
+
+def _early_steps(sample: BinarySample) -> Array:
+    """How far under the false positive limit the positives of each step lie, for the steps that reach under it."""
+    r = sample.ranking
+    steps = np.searchsorted(r.fp_above, MAX_FPR * r.negatives)
+    return _mean_headroom(MAX_FPR * r.negatives, r.fp_above[:steps], r.fp[:steps]) / r.negatives
+
+
+def _partial_area(sample: BinarySample) -> float:
+    headroom = sample.once(_early_steps)
+    return dot(sample.ranking.gained[: len(headroom)], headroom) / sample.ranking.positives
+
+
+def _partial_auc(sample: BinarySample) -> float:
+    return (1 + (_partial_area(sample) - _CHANCE_AREA) / (MAX_FPR - _CHANCE_AREA)) / 2
+
+
+def _partial_auc_influence(sample: BinarySample, value: float) -> Influence:
+    r, headroom = sample.ranking, sample.once(_early_steps)
+    end = r.tp[: len(headroom)]
+    start = end - r.gained[: len(headroom)]
+    reached, last = 0.0, len(headroom) - 1
+    if last >= 0:
+        overshoot = max(r.fp[last] - MAX_FPR * r.negatives, 0)
+        reached = end[last] - (r.gained[last] * overshoot / r.ties[last] if overshoot else 0)
+    stretch = 1 / (2 * (MAX_FPR - _CHANCE_AREA) * r.positives)
+    gap, tied = np.maximum(reached - start, 0), _mean_headroom(reached, start, end)
+    return r.influence(headroom, gap, tied, (stretch, -stretch / r.negatives))
+
+
+@interval("effective_wilson")
+def _partial_auc_interval(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
+    positives, negatives = sample.once(effective_classes)
+    # No surer than a recall that is read off these positives, at a limit that is read off these negatives.
+    return effective_wilson(metric, sample, value, metric.range, min(positives, negatives) * 1.5), "effective_wilson"
+
+
+def _break_even(sample: BinarySample) -> float:
+    r = sample.ranking
+    return r.positives_in_top(r.positives) / r.positives
+
+
+def top_influence(r: Ranking, depth: float) -> tuple[Array, Array, float]:
+    """The thresholds of the step at this depth, each band's share inside the top, and the precision at the cut."""
+    step, share = r.step_at_depth(depth)
+    hull = r.hull.cells
+    segment = min(int(np.searchsorted(hull.flagged, depth)), len(hull.tp) - 1)
+    marginal = np.diff(hull.tp)[segment - 1] / np.diff(hull.flagged)[segment - 1]
+    return np.array([np.nextafter(r.threshold(step), np.inf), r.threshold(step)]), np.array([1, share, 0]), marginal
+
+
+def _break_even_influence(sample: BinarySample, value: float) -> Influence:
+    r = sample.ranking
+    thresholds, inside, marginal = top_influence(r, r.positives)
+    positive = inside * (1 - marginal) + marginal - value
+    return r.banded_influence(thresholds, positive / r.positives, -inside * marginal / r.positives)
+
+
+@interval("wilson_positives")
+def _break_even_interval(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
+    return wilson(value, sample.once(effective_classes)[0], sample.z), "wilson_positives"
+
+
+def _per_positive(symbol: str, sample: BinarySample, value: float) -> Terms:
+    return {symbol: value * sample.ranking.positives, "P": sample.ranking.positives}
+
+
+ROC_AUC = Metric(
+    id="roc_auc",
+    formula="{U} / ({P} × {N})",
+    function=_auc,
+    terms=_auc_terms,
+    interval=_auc_interval,
+    influence=_auc_influence,
+    section="curves",
+    needs="scores",
+    test="delong",
+)
+AVERAGE_PRECISION = Metric(
+    id="average_precision",
+    formula="{Σ p_i} / {P}",
+    function=_average_precision,
+    terms=lambda sample, value: _per_positive("Σ p_i", sample, value),
+    interval=_average_precision_interval,
+    influence=_average_precision_influence,
+    section="curves",
+    needs="scores",
+)
+AREA_METRICS = (
+    ROC_AUC,
+    Metric(
+        id="partial_auc",
+        formula=f"(1 + ({{A}} − {_CHANCE_AREA:g}) / {MAX_FPR - _CHANCE_AREA:g}) / 2",
+        function=_partial_auc,
+        terms=lambda sample, _: {"A": _partial_area(sample)},
+        interval=_partial_auc_interval,
+        influence=_partial_auc_influence,
+        section="curves",
+        needs="scores",
+        range=_PARTIAL_RANGE,
+    ),
+    AVERAGE_PRECISION,
+    Metric(
+        id="break_even",
+        formula="{TP_top} / {P}",
+        function=_break_even,
+        terms=lambda sample, value: _per_positive("TP_top", sample, value),
+        interval=_break_even_interval,
+        influence=_break_even_influence,
+        section="curves",
+        needs="scores",
+    ),
+)

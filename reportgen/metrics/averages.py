@@ -1,0 +1,170 @@
+"""Metrics of many predicted classes or labels that are built from sums over the classes' cells."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from reportgen.metrics.labels import F1, PRECISION, RECALL
+from reportgen.metrics.means import effective_rows, effective_wilson
+from reportgen.metrics.record import SIGNED_SHARE, Metric, interval
+from reportgen.metrics.samples import (
+    Context,
+    ManyClassSample,
+    MulticlassSample,
+    cells_from_margins,
+    occupied_pairs,
+)
+from reportgen.predictions import Array
+from reportgen.stats.cells import TINY_STEP, Cells
+from reportgen.stats.intervals import Bounds, covering, quantile_interval
+from reportgen.stats.undefined import Undefined
+from reportgen.stats.weighting import Influence
+
+_RESAMPLES = 1000
+_MOST_CELLS_TO_RESAMPLE = 1000
+
+Parts = Callable[[Cells], list[Any]]
+"""Each class's share of the sums that a metric is made of."""
+
+
+def _resampled_cells(sample: MulticlassSample) -> Cells:
+    truth, predicted = sample.once(occupied_pairs)
+    shares = sample.confusion[truth, predicted] / sample.weighting.total
+    draws = np.random.default_rng(sample.context.seed).multinomial(round(sample.weighting.n), shares, _RESAMPLES)
+    classes = np.arange(sample.context.classes)
+    rows, columns = truth[:, None] == classes, predicted[:, None] == classes
+    return cells_from_margins(*(draws.astype(float) @ margin for margin in (rows & columns, rows, columns)))
+
+
+@interval("multinomial", "effective_wilson")
+def _resampled(metric: Metric, sample: ManyClassSample, value: float) -> tuple[Bounds, str]:
+    # Resampling cannot see a mistake that the rows lack; Wilson's interval keeps the width that n calls for.
+    rows = effective_rows(metric, sample) * (1 if isinstance(sample, MulticlassSample) else sample.context.classes)
+    bounds = effective_wilson(metric, sample, value, (0, 1) if value >= 0 else metric.range, rows)
+    resample = isinstance(sample, MulticlassSample) and sample.weighting.independent
+    if not resample or len(sample.once(occupied_pairs)[0]) > _MOST_CELLS_TO_RESAMPLE:
+        return bounds, "effective_wilson"
+    draws = metric.on_cells(sample.once(_resampled_cells), sample.context)
+    draws = draws[np.isfinite(draws)]
+    return covering(bounds, quantile_interval(draws - draws.mean() + value, sample.z)), "multinomial"
+
+
+def _from_sums(
+    id: str, formula: str, symbols: list[str], parts: Parts, combine: Callable[..., Any], **traits: Any
+) -> Metric:
+    def parts_of(cells: Cells) -> Array:
+        with np.errstate(all="ignore"):
+            return np.array(parts(cells))
+
+    def combined(sums: Array) -> Any:
+        with np.errstate(all="ignore"):
+            return combine(*sums)
+
+    def of_cells(cells: Cells, context: Context) -> Any:
+        return combined(parts_of(cells).sum(axis=-1))
+
+    def function(sample: ManyClassSample) -> float:
+        value = float(of_cells(sample.cells, sample.context))
+        if not math.isfinite(value):
+            raise Undefined(_why_undefined(sample))
+        return value
+
+    def influence(sample: ManyClassSample, value: float) -> Influence:
+        # One nudge per kind of cell serves all classes at once, since each class's parts depend on its cells alone.
+        cells, slopes = sample.cells, []
+        sums = parts_of(cells).sum(axis=-1, keepdims=True)
+        for kind in Cells._fields:
+            moved = parts_of(cells._replace(**{kind: getattr(cells, kind) + TINY_STEP})).imag
+            slopes.append(np.nan_to_num(combined(sums + 1j * moved).imag / TINY_STEP.imag))
+        return sample.cell_influence(Cells(*slopes))
+
+    return Metric(
+        id=id,
+        formula=formula,
+        function=function,
+        of_cells=of_cells,
+        influence=influence,
+        terms=lambda sample, _: dict(zip(symbols, parts_of(sample.cells).sum(axis=-1), strict=True)),
+        interval=_resampled,
+        **traits,
+    )
+
+
+def _why_undefined(sample: ManyClassSample) -> str:
+    if isinstance(sample, MulticlassSample):
+        return "one_class" if np.count_nonzero(sample.cells.positives) < 2 else "one_predicted_class"
+    return "no_predicted_positives" if sample.cells.positives.any() else "no_positives"
+
+
+def _or_zero(metric: Metric, cells: Cells) -> Any:
+    """A class's value, where 0 / 0 counts as 0."""
+    real = metric.on_cells(Cells(*(np.real(cell) for cell in cells)), Context())
+    return np.where(np.isnan(real), 0, metric.on_cells(cells, Context()))
+
+
+def _mean_over_classes(id: str, symbol: str, metric: Metric, weight: Callable[[Cells], Any], **traits: Any) -> Metric:
+    weighted = id.startswith("weighted")
+    symbols = [f"Σ n_k {symbol}_k", "Σ n_k"] if weighted else [f"Σ {symbol}_k", "K"]
+    return _from_sums(
+        id,
+        f"{{{symbols[0]}}} / {{{symbols[1]}}}",
+        symbols,
+        lambda cells: [_or_zero(metric, cells) * weight(cells), weight(cells)],
+        lambda total, weights: total / weights,
+        **traits,
+    )
+
+
+def _pooled(metric: Metric, formula: str) -> Metric:
+    return _from_sums(
+        f"micro_{metric.id}",
+        formula,
+        ["ΣTN", "ΣFP", "ΣFN", "ΣTP"],
+        list,
+        lambda *sums: metric.on_cells(Cells(*sums), Context()),
+    )
+
+
+def _seen(cells: Cells) -> Any:
+    return np.real(cells.positives + cells.fp) > 0
+
+
+def _agreement(cells: Cells) -> list[Any]:
+    return [cells.tp, cells.positives, cells.positives * cells.flagged, cells.positives**2, cells.flagged**2]
+
+
+_AGREEMENT = ["c", "n", "Σ n_k m_k", "Σ n_k²", "Σ m_k²"]
+_BASES = {"P": PRECISION, "R": RECALL, "F": F1}
+
+AVERAGES = (
+    *(_mean_over_classes(f"macro_{base.id}", symbol, base, _seen) for symbol, base in _BASES.items()),
+    _pooled(PRECISION, "{ΣTP} / ({ΣTP} + {ΣFP})"),
+    _pooled(RECALL, "{ΣTP} / ({ΣTP} + {ΣFN})"),
+    _pooled(F1, "2 × {ΣTP} / (2 × {ΣTP} + {ΣFP} + {ΣFN})"),
+    *(_mean_over_classes(f"weighted_{b.id}", symbol, b, lambda c: c.positives) for symbol, b in _BASES.items()),
+)
+BALANCED_ACCURACY = _mean_over_classes(
+    "balanced_accuracy", "R", RECALL, lambda cells: np.real(cells.positives) > 0, text="balanced_accuracy_many"
+)
+AGREEMENTS = (
+    _from_sums(
+        "kappa",
+        "({c} × {n} − {Σ n_k m_k}) / ({n}² − {Σ n_k m_k})",
+        _AGREEMENT,
+        _agreement,
+        lambda hits, n, chance, *_: (hits * n - chance) / (n * n - chance),
+        range=SIGNED_SHARE,
+        text="kappa_many",
+    ),
+    _from_sums(
+        "mcc",
+        "({c} × {n} − {Σ n_k m_k}) / √(({n}² − {Σ n_k²}) × ({n}² − {Σ m_k²}))",
+        _AGREEMENT,
+        _agreement,
+        lambda hits, n, chance, truth, called: (hits * n - chance) / np.sqrt((n * n - truth) * (n * n - called)),
+        range=SIGNED_SHARE,
+        text="mcc_many",
+    ),
+)

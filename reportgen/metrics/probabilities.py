@@ -1,0 +1,169 @@
+"""Whether two-class probabilities can be taken at their word."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from reportgen.metrics.means import CLIP, mean_loss, surprise
+from reportgen.metrics.record import ANY_NUMBER, SHARE, Metric, interval
+from reportgen.metrics.samples import BinarySample
+from reportgen.predictions import Array, Rows
+from reportgen.stats.intervals import Bounds, normal_interval
+from reportgen.stats.logistic import Block, Fit, fit_logistic
+from reportgen.stats.parallel import sum_over_chunks
+from reportgen.stats.undefined import Undefined
+from reportgen.stats.weighting import Influence, spread_about
+
+BINS = 10
+_WARM_START_FROM = 100_000
+
+
+def binary_log_loss(rows: Rows) -> Array:
+    return surprise(np.abs(rows.scores - ~rows.truth))
+
+
+def binary_brier(rows: Rows) -> Array:
+    return np.square(rows.scores - rows.truth, dtype=np.float64)
+
+
+class Bins(NamedTuple):
+    """Sums over the rows of each equal-width bin of probability."""
+
+    mass: Array
+    predicted: Array
+    positives: Array
+    squared_error: Array
+
+
+def bin_of(scores: Array) -> Array:
+    return np.minimum((scores * BINS).astype(np.intp), BINS - 1)
+
+
+def bins(sample: BinarySample) -> Bins:
+    mass = sample.weighting.mass
+
+    def of_chunk(part: slice) -> Array:
+        scores, truth = sample.scores[part], sample.truth[part]
+        codes, weights = 2 * bin_of(scores) + truth, None if mass is None else mass[part]
+        first = scores if weights is None else scores * weights
+        return np.array([np.bincount(codes, values, 2 * BINS) for values in (weights, first, first * scores)])
+
+    rows, first, second = sum_over_chunks(of_chunk, len(sample.rows)).reshape(3, BINS, 2)
+    return Bins(rows.sum(axis=1), first.sum(axis=1), rows[:, 1], second.sum(axis=1) - 2 * first[:, 1] + rows[:, 1])
+
+
+def _ece(sample: BinarySample) -> float:
+    binned = sample.once(bins)
+    return float(np.abs(binned.positives - binned.predicted).sum() / binned.mass.sum())
+
+
+def _ece_influence(sample: BinarySample, value: float) -> Influence:
+    binned, total = sample.once(bins), sample.weighting.total
+    signs = np.where(binned.positives >= binned.predicted, 1.0, -1.0)
+    return Influence(
+        lambda: (signs[bin_of(sample.scores)] * (sample.truth - sample.scores) - value) / total,
+        lambda: spread_about(value, binned.squared_error.sum(), total) / total**2,
+    )
+
+
+@interval("influence_and_noise")
+def _ece_interval(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
+    """Chance alone opens a gap in every bin, so the lower end also gives up what noise may have added."""
+    binned, weighting = sample.once(bins), sample.weighting
+    worth = weighting.worth(metric.influence_on(sample))
+    noise = np.sqrt(np.maximum(binned.squared_error, 1e-300) / worth)
+    real_gap = np.maximum(np.abs(binned.positives - binned.predicted) / noise - 1, 0)
+    added = 2 * noise * (np.exp(-(real_gap**2) / 2) / math.sqrt(2 * math.pi) - real_gap * scipy.special.ndtr(-real_gap))
+    variance = max(metric.variance(sample), (weighting.total * worth) ** -2)
+    low, high = normal_interval(value, variance, sample.z)
+    return (low - added.sum() / weighting.total, high), "influence_and_noise"
+
+
+def _logits(scores: Array) -> Array:
+    clipped = np.clip(scores, CLIP, 1 - CLIP)
+    return np.log(clipped / (1 - clipped))
+
+
+def _block(logits: Array, outcome: Array, mass: Array | None, with_slope: bool) -> Block:
+    ones = np.ones(len(logits))
+    return Block(np.stack([ones, logits]), outcome, mass) if with_slope else Block(ones[None], outcome, mass, logits)
+
+
+def _rows_block(sample: BinarySample, part: slice, with_slope: bool) -> Block:
+    mass = sample.weighting.mass
+    return _block(_logits(sample.scores[part]), sample.truth[part], None if mass is None else mass[part], with_slope)
+
+
+def _start(sample: BinarySample, with_slope: bool) -> Array:
+    """For many rows, the fit to their quantile bins, which leaves a pass or two to be made over the rows."""
+    start = np.zeros(1 + with_slope)
+    if len(sample.rows) < _WARM_START_FROM:
+        return start
+    thresholds = sample.ranking.landmarks(8000)[1:]
+    cells, logits = sample.ranking.cells_at(thresholds), _logits(thresholds)
+    mass = np.diff(cells.flagged, prepend=0)
+    middles = (logits + np.append(logits[0], logits[:-1])) / 2
+    block = _block(middles, np.diff(cells.tp, prepend=0) / mass, mass, with_slope)
+    return fit_logistic(lambda _: block, 1, start).coefficients
+
+
+def _recalibration(sample: BinarySample, with_slope: bool) -> Fit:
+    positives, negatives = -sample.ranking.positive.keys[[-1, 0]], -sample.ranking.negative.keys[[-1, 0]]
+    if positives[0] == 0 or negatives[1] == 1:
+        raise Undefined("certain_and_wrong")
+    if with_slope and (positives[0] >= negatives[1] or negatives[0] >= positives[1]):
+        raise Undefined("constant_scores" if np.ptp([positives, negatives]) == 0 else "separation")
+    fit = fit_logistic(lambda part: _rows_block(sample, part, with_slope), len(sample.rows), _start(sample, with_slope))
+    if not fit.estimable.all():
+        raise Undefined("separation")
+    return fit
+
+
+def _coefficient(id: str, formula: str, with_slope: bool) -> Metric:
+    def influence(sample: BinarySample, value: float) -> Influence:
+        fit = sample.once(_recalibration, with_slope)
+        return Influence(
+            lambda: fit.influence(_rows_block(sample, slice(None), with_slope), -1),
+            lambda: float(fit.covariance[-1, -1]),
+        )
+
+    return Metric(
+        id=id,
+        formula=formula,
+        function=lambda sample: sample.once(_recalibration, with_slope).coefficients[-1],
+        terms=lambda sample, _: dict(zip("ab", sample.once(_recalibration, with_slope).coefficients, strict=False)),
+        interval=_wald,
+        influence=influence,
+        section="calibration",
+        needs="probabilities",
+        direction=None,
+        range=ANY_NUMBER,
+    )
+
+
+@interval("wald")
+def _wald(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
+    return normal_interval(value, metric.variance(sample), sample.z), "wald"
+
+
+ECE = Metric(
+    id="ece",
+    formula="{Σ |o_b − e_b|} / {n}",
+    function=_ece,
+    terms=lambda sample, value: {"Σ |o_b − e_b|": value * sample.weighting.total, "n": sample.weighting.total},
+    interval=_ece_interval,
+    influence=_ece_influence,
+    section="calibration",
+    needs="probabilities",
+    direction="lower",
+)
+BRIER = mean_loss("brier", "Σ (p − y)²", binary_brier, section="calibration", needs="probabilities", range=SHARE)
+PROBABILITY_METRICS = (
+    mean_loss("log_loss", "−Σ ln p_true", binary_log_loss, section="calibration", needs="probabilities"),
+    BRIER,
+    ECE,
+    _coefficient("calibration_slope", "logit P(y = 1) = {a} + {b} × logit p", with_slope=True),
+    _coefficient("calibration_intercept", "logit P(y = 1) = {a} + logit p", with_slope=False),
+)

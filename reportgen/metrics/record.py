@@ -1,0 +1,131 @@
+"""What a metric is. Tables, explanations, gates, docs and invariant tests all follow from these records."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from reportgen.metrics.samples import Context, Needs, Sample
+from reportgen.options import Direction
+from reportgen.results import Estimate
+from reportgen.stats.cells import Cells
+from reportgen.stats.intervals import Bounds
+from reportgen.stats.undefined import Undefined
+from reportgen.stats.weighting import Influence
+
+Section = Literal["metrics", "curves", "costs", "calibration", "odds", "resampling"]
+Terms = dict[str, float]
+
+SHARE: Bounds = (0.0, 1.0)
+SIGNED_SHARE: Bounds = (-1.0, 1.0)
+NON_NEGATIVE: Bounds = (0.0, math.inf)
+ANY_NUMBER: Bounds = (-math.inf, math.inf)
+
+SYMBOL = re.compile(r"\{([^}]+)\}")
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A way to an interval. `compute` returns the bounds and which of `methods` gave them."""
+
+    methods: tuple[str, ...]
+    compute: Callable[["Metric", Any, float], tuple[Bounds, str]]
+
+
+def interval(*methods: str) -> Callable[[Callable[["Metric", Any, float], tuple[Bounds, str]]], Interval]:
+    return lambda compute: Interval(methods, compute)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    id: str
+    formula: str
+    """Each `{symbol}` is shown once as itself and once as its number from `terms`."""
+    function: Callable[[Any], float]
+    terms: Callable[[Any, float], Terms]
+    interval: Interval | None
+    influence: Callable[[Any, float], Influence] | None
+    section: Section = "metrics"
+    needs: Needs = "labels"
+    direction: Direction | None = "higher"
+    range: Bounds = SHARE
+    text: str = ""
+    """The entry under `metrics` in the locales, where it is not the id."""
+    test: Literal["influence", "mcnemar", "delong", "paired_t"] = "influence"
+    """The paired test on independent rows."""
+    of_cells: Callable[[Cells, Context], Any] | None = None
+    trivial: Callable[[Any], float] | None = None
+    """The trivial value, where it is not simply that of the trivial model's predictions."""
+
+    @property
+    def text_key(self) -> str:
+        return f"metrics.{self.text or self.id}"
+
+    @property
+    def sign(self) -> int:
+        """Times a value, this is greater for the better model."""
+        return -1 if self.direction == "lower" else 1
+
+    @property
+    def best(self) -> float:
+        return self.range[0 if self.direction == "lower" else 1]
+
+    def value(self, sample: Sample) -> float:
+        if not sample.has(self.needs):
+            raise Undefined(f"needs_{self.needs}")
+        return self.within_range(float(sample.once(self.function)))
+
+    def within_range(self, value: float) -> float:
+        return min(max(value, self.range[0]), self.range[1]) + 0.0
+
+    def on_cells(self, cells: Cells, context: Context) -> Any:
+        assert self.of_cells is not None
+        return self.of_cells(cells, context)
+
+    def defined(self, sample: Sample) -> bool:
+        return self.point(sample).value is not None
+
+    def point(self, sample: Sample) -> Estimate:
+        """The value without its interval."""
+        try:
+            return Estimate(self.value(sample))
+        except Undefined as undefined:
+            return Estimate(None, reason=undefined.reason)
+
+    def estimate(self, sample: Sample) -> Estimate:
+        point = self.point(sample)
+        if point.value is None or self.interval is None:
+            return point
+        try:
+            if sample.weighting.df < 1:
+                raise Undefined("one_unit")
+            (low, high), method = self.interval.compute(self, sample, point.value)
+        except Undefined as undefined:
+            return Estimate(point.value, reason=undefined.reason)
+        low, high = min(float(low), point.value), max(float(high), point.value)
+        return Estimate(point.value, self.within_range(low), self.within_range(high), method)
+
+    def influence_on(self, sample: Sample) -> Influence:
+        value = self.value(sample)
+        if self.influence is None or math.isinf(value):
+            raise Undefined("no_paired_test")
+        return sample.once(self.influence, value)
+
+    def variance(self, sample: Sample) -> float:
+        """Zero where only rounding is left of it."""
+        variance = sample.weighting.variance(self.influence_on(sample))
+        scale = abs(self.value(sample)) if math.isinf(self.range[1]) else 1.0
+        return variance if variance * sample.weighting.n > (1e-12 * scale) ** 2 else 0.0
+
+    def working(self, sample: Sample) -> Terms:
+        """The numbers to put into the formula."""
+        terms = self.terms(sample, self.value(sample))
+        return {symbol: float(terms[symbol]) for symbol in SYMBOL.findall(self.formula)}
+
+    def trivial_value(self, sample: Sample) -> float | None:
+        if not sample.has(self.needs) or self.section == "resampling":
+            return None
+        if self.trivial is None:
+            return self.point(sample.once(type(sample).trivial)).value
+        return None if self.point(sample).value is None else float(self.trivial(sample))

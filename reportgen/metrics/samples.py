@@ -1,0 +1,284 @@
+"""One model's rows, with the intermediate results that its metrics share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self, TypeVar
+
+import numpy as np
+
+from reportgen.options import Task
+from reportgen.predictions import Array, Rows
+from reportgen.stats.cells import Cells
+from reportgen.stats.parallel import spread
+from reportgen.stats.ranking import Ranking
+from reportgen.stats.undefined import Undefined
+from reportgen.stats.weighting import Influence, Weighting
+
+T = TypeVar("T")
+Needs = Literal[
+    "labels", "scores", "probabilities", "confidence", "costs", "many_classes", "repeats", "out_of_bag", "bootstrap"
+]
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a metric needs to know besides the rows."""
+
+    confidence: float = 0.95
+    seed: int = 0
+    beta: float = 2.0
+    cost_fp: float = 1.0
+    cost_fn: float = 1.0
+    costs: Array | None = None
+    classes: int = 2
+    probabilities: bool = False
+    resample_below: int = 10_000
+    """From this many rows on, the delta method takes the place of the bootstrap."""
+    out_of_bag: bool = False
+    apparent: Rows | None = None
+    """A bootstrap's predictions from the fit to all rows."""
+
+
+class Sample:
+    task: ClassVar[Task]
+
+    def __init__(self, rows: Rows, context: Context) -> None:
+        self.rows, self.context = rows, context
+        self.weighting = Weighting(len(rows), rows.weights, rows.counts, rows.groups)
+        self._remembered: dict[object, Any] = {}
+
+    @property
+    def truth(self) -> Array:
+        return self.rows.truth
+
+    @property
+    def predicted(self) -> Array:
+        assert self.rows.predicted is not None
+        return self.rows.predicted
+
+    @property
+    def scores(self) -> Array:
+        assert self.rows.scores is not None
+        return self.rows.scores
+
+    @property
+    def wrong(self) -> Array:
+        return self.truth != self.predicted
+
+    @cached_property
+    def z(self) -> float:
+        return self.weighting.critical_value(self.context.confidence)
+
+    def has(self, needs: Needs) -> bool:
+        rows, scored = self.rows, self.rows.scores is not None
+        return {
+            "labels": True,
+            "scores": scored,
+            "probabilities": scored and self.context.probabilities,
+            "confidence": scored or rows.confidence is not None,
+            "costs": self.context.costs is not None,
+            "many_classes": scored and self.context.classes > 5,
+            "repeats": rows.repeats is not None and rows.cases is not None,
+            "out_of_bag": self.context.out_of_bag and rows.cases is not None,
+            "bootstrap": self.context.apparent is not None and rows.cases is not None,
+        }[needs]
+
+    def once(self, compute: Callable[..., T], *arguments: object) -> T:
+        """`compute(self, *arguments)`, worked out the first time only."""
+        key = (compute, arguments)
+        if key not in self._remembered:
+            self._remembered[key] = compute(self, *arguments)
+        result: T = self._remembered[key]
+        return result
+
+    def on(self, rows: Rows) -> Self:
+        return type(self)(rows, self.context)
+
+    def binary(
+        self, truth: Array, predicted: Array | None, scores: Array | None = None, *, probabilities: bool = False
+    ) -> "BinarySample":
+        """A yes-or-no question about the same rows."""
+        weighting = self.weighting
+        rows = Rows(
+            truth, predicted, scores, weights=weighting.weights, counts=weighting.counts, groups=weighting.groups
+        )
+        sample = BinarySample(rows, replace(self.context, probabilities=True) if probabilities else self.context)
+        sample.weighting = weighting
+        return sample
+
+    def trivial(self) -> Self:
+        """The same truth, predicted by a model that gives every row one answer."""
+        raise NotImplementedError
+
+
+class BinarySample(Sample):
+    task = "binary"
+
+    @classmethod
+    def of_cells(cls, cells: Cells, context: Context) -> "BinarySample":
+        codes = np.arange(4)
+        return cls(Rows(codes >= 2, codes % 2 == 1, counts=np.array(cells, dtype=np.float64)), context)
+
+    @property
+    def cell_of_rows(self) -> Array:
+        return 2 * self.truth.view(np.uint8) + self.predicted.view(np.uint8)
+
+    @cached_property
+    def cells(self) -> Cells:
+        if self.weighting.mass is not None:
+            return Cells(*self.weighting.tally(self.cell_of_rows, 4))
+        positives, flagged = np.count_nonzero(self.truth), np.count_nonzero(self.predicted)
+        tp = np.count_nonzero(self.truth & self.predicted)
+        return Cells(*np.array([len(self.truth) - positives - flagged + tp, flagged - tp, positives - tp, tp], float))
+
+    def cell_influence(self, slopes: Array) -> Influence:
+        return Influence(lambda: slopes[self.cell_of_rows], lambda: float(np.dot(self.cells, slopes * slopes)))
+
+    @property
+    def ranking(self) -> Ranking:
+        ranking = self.once(_rank)
+        if not ranking.positives or not ranking.negatives:
+            raise Undefined("no_negatives" if ranking.positives else "no_positives")
+        return ranking
+
+    def trivial(self) -> Self:
+        cells = self.cells
+        counts = np.array([cells.negatives, cells.positives])
+        answer, prevalence = cells.positives > cells.negatives, cells.positives / cells.n
+        rows = Rows(np.array([False, True]), np.full(2, answer), np.full(2, prevalence), counts=counts)
+        return type(self)(rows[counts > 0], replace(self.context, probabilities=True))
+
+
+def _rank(sample: BinarySample) -> Ranking:
+    return Ranking(sample.truth, sample.scores, sample.weighting.mass)
+
+
+class ManyClassSample(Sample):
+    """Several classes or labels, each of which is also a yes-or-no question."""
+
+    @property
+    def cells(self) -> Cells:
+        """One entry per class, against the rest."""
+        raise NotImplementedError
+
+    def members(self, index: int) -> tuple[Array, Array]:
+        """The rows that are of a class, and those that are predicted to be."""
+        raise NotImplementedError
+
+    def cell_influence(self, slopes: Cells) -> Influence:
+        """The influence of a statistic with these derivatives by each class's cells."""
+        raise NotImplementedError
+
+    def labels_of(self, index: int) -> BinarySample:
+        if self.weighting.independent:
+            return BinarySample.of_cells(Cells(*(cell[index] for cell in self.cells)), self.context)
+        return self.binary(*self.members(index))
+
+    @cached_property
+    def scored_classes(self) -> list[BinarySample]:
+        # Columns are copied out a block at a time, since a strided column misses the cache on every read.
+        def block(start: int) -> list[BinarySample]:
+            columns = np.ascontiguousarray(self.scores[:, start : start + width].T)
+            samples = [self.binary(self.members(start + k)[0], None, column) for k, column in enumerate(columns)]
+            for sample in samples:
+                sample.once(_rank)
+            return samples
+
+        width = 16 if self.context.classes > 32 else 1
+        blocks = spread(block, range(0, self.context.classes, width), self.scores.size)
+        return [sample for samples in blocks for sample in samples]
+
+
+class MulticlassSample(ManyClassSample):
+    task = "multiclass"
+
+    @property
+    def pair_of_rows(self) -> Array:
+        return self.truth.astype(np.intp) * self.context.classes + self.predicted
+
+    @cached_property
+    def confusion(self) -> Array:
+        k = self.context.classes
+        return self.weighting.tally(self.pair_of_rows, k * k).reshape(k, k)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return cells_from_margins(np.diag(self.confusion), self.confusion.sum(axis=1), self.confusion.sum(axis=0))
+
+    def members(self, index: int) -> tuple[Array, Array]:
+        return self.truth == index, self.predicted == index
+
+    def cell_influence(self, slopes: Cells) -> Influence:
+        def of_pairs(truth: Array, predicted: Array) -> Array:
+            missed = (slopes.fn - slopes.tn)[truth] + (slopes.fp - slopes.tn)[predicted]
+            return slopes.tn.sum() + np.where(truth == predicted, (slopes.tp - slopes.tn)[truth], missed)
+
+        def squares() -> float:
+            occupied = self.once(occupied_pairs)
+            return float(self.confusion[occupied] @ of_pairs(*occupied) ** 2)
+
+        return Influence(lambda: of_pairs(self.truth, self.predicted), squares)
+
+    def trivial(self) -> Self:
+        support = self.cells.positives
+        seen = np.flatnonzero(support)
+        priors = np.broadcast_to(support / support.sum(), (len(seen), len(support)))
+        rows = Rows(seen, np.full(len(seen), support.argmax()), priors, counts=support[seen])
+        return type(self)(rows, replace(self.context, probabilities=True))
+
+
+def occupied_pairs(sample: MulticlassSample) -> tuple[Array, ...]:
+    return np.nonzero(sample.confusion)
+
+
+def cells_from_margins(hits: Array, support: Array, flagged: Array) -> Cells:
+    rest = np.maximum(support.sum(axis=-1, keepdims=True) - support - flagged + hits, 0)
+    return Cells(rest, np.maximum(flagged - hits, 0), np.maximum(support - hits, 0), hits)
+
+
+class MultilabelSample(ManyClassSample):
+    task = "multilabel"
+
+    @property
+    def wrong(self) -> Array:
+        return (self.truth != self.predicted).any(axis=1)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells(*np.array([self.binary(*self.members(k)).cells for k in range(self.context.classes)]).T)
+
+    def members(self, index: int) -> tuple[Array, Array]:
+        return np.ascontiguousarray(self.truth[:, index]), np.ascontiguousarray(self.predicted[:, index])
+
+    def cell_influence(self, slopes: Cells) -> Influence:
+        def per_row() -> Array:
+            total = np.zeros(len(self.rows))
+            for k, label_slopes in enumerate(np.array(slopes).T):
+                total += label_slopes.take(self.binary(*self.members(k)).cell_of_rows)
+            return total
+
+        return Influence(per_row)
+
+    def trivial(self) -> Self:
+        prevalence = self.cells.positives / self.cells.n
+        answers, scores = (np.broadcast_to(row, self.truth.shape) for row in (prevalence > 0.5, prevalence))
+        return type(self)(
+            replace(self.rows, predicted=answers, scores=scores), replace(self.context, probabilities=True)
+        )
+
+
+class RegressionSample(Sample):
+    task = "regression"
+
+    @cached_property
+    def residuals(self) -> Array:
+        return self.predicted - self.truth
+
+    def trivial(self) -> Self:
+        return self.on(replace(self.rows, predicted=np.full(len(self.rows), self.weighting.mean(self.truth))))
+
+
+SAMPLES: dict[Task, type[Sample]] = {
+    kind.task: kind for kind in (BinarySample, MulticlassSample, MultilabelSample, RegressionSample)
+}

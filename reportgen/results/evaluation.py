@@ -1,0 +1,192 @@
+"""The whole report as data. Every format is rendered from this alone."""
+
+from typing import Literal
+
+from reportgen.errors import did_you_mean
+from reportgen.options import Direction, Task
+from reportgen.results.base import Estimate, Finding, Metrics, Record, Test
+from reportgen.results.inputs import Design, InputFile, Note, PositiveReason
+from reportgen.results.models import Model
+
+SCHEMA_VERSION = 1
+
+LevelKind = Literal["value", "missing", "other"]
+
+
+class Settings(Record, frozen=True):
+    confidence: float = 0.95
+    seed: int = 0
+    threshold: float | None = None
+    beta: float = 2.0
+    cost_fp: float = 1.0
+    cost_fn: float = 1.0
+    costs: list[list[float]] | None = None
+    prevalence: float | None = None
+    target_error: float | None = None
+    baseline: str | None = None
+    weighted: bool = False
+
+
+class Presentation(Record, frozen=True):
+    title: str | None = None
+    meta: dict[str, str] = {}
+    lang: str = "en"
+    paper: str = "a4"
+
+
+class Standing(Record, frozen=True):
+    """How one model compares with the verdict's reference, by the test that fits the design."""
+
+    model: str
+    outcome: Literal["better", "worse", "undecided", "untested"]
+    test: str | None = None
+
+
+class Verdict(Record, frozen=True):
+    """The leader has the best primary metric. The reference is the baseline if there is one, else the leader."""
+
+    leader: str
+    reference: str
+    direction: Direction | None
+    standings: list[Standing] = []
+
+
+class CheapestRange(Record, frozen=True):
+    """Ratios of a false negative's cost to a false positive's. No model means that none beats the trivial ones."""
+
+    models: list[str]
+    low: float
+    high: float
+
+
+class Slice(Record, frozen=True):
+    """One level of a `--by` column, against all other rows."""
+
+    model: str
+    column: str
+    level: str
+    kind: LevelKind
+    n: int
+    metrics: Metrics
+    error_odds_ratio: Estimate | None = None
+    loss_difference: Estimate | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+
+
+class Gap(Record, frozen=True):
+    """The widest difference in a metric between two levels of a column."""
+
+    model: str
+    column: str
+    metric: str
+    highest: str
+    lowest: str
+    difference: Estimate
+
+
+class FactorEffect(Record, frozen=True):
+    """The odds of the positive class at one level, against the column's most frequent level."""
+
+    column: str
+    level: str
+    reference: str
+    n: int
+    odds_ratio: Estimate
+    adjusted_odds_ratio: Estimate
+    p: float | None
+    p_chi_square: float | None
+    p_wald: float | None
+    p_adjusted_wald: float | None
+
+
+class Tally(Record, frozen=True):
+    """The first model's record against the second, over the data sets."""
+
+    models: list[str]
+    wins: int
+    ties: int
+    losses: int
+
+
+class Ranking(Record, frozen=True):
+    mean_ranks: dict[str, float]
+    critical_difference: float
+    datasets: list[str]
+    scores: dict[str, list[float]]
+    tallies: list[Tally]
+
+
+class Gate(Record, frozen=True):
+    """A `--require` rule applied to one model: `value` is compared with `bound`."""
+
+    rule: str
+    model: str
+    metric: str
+    value: float | None
+    passed: bool
+    bound: float | None = None
+    skipped: bool = False
+    reason: str | None = None
+
+
+class Trend(Record, frozen=True):
+    """One model's runs, oldest first and ending with this one, and the change since the run before."""
+
+    model: str
+    runs: int
+    created: list[str]
+    passed: list[bool]
+    metrics: dict[str, list[Estimate]]
+    changes: Metrics
+    data_changed: bool
+    changed_settings: list[str]
+
+
+class History(Record, frozen=True):
+    earlier_runs: int
+    trends: list[Trend]
+    unreadable: list[str]
+
+
+class Evaluation(Record, frozen=True, kw_only=True):
+    schema_version: int
+    created: str
+    task: Task
+    classes: list[str] = []
+    positive_label: str | None = None
+    positive_reason: PositiveReason | None = None
+    primary_metric: str
+    headline_metrics: list[str]
+    design: Design = "single"
+    paired_by: Literal["id", "order"] | None = None
+    inputs: list[InputFile]
+    notes: list[Note] = []
+    settings: Settings
+    presentation: Presentation
+    versions: dict[str, str]
+    verdict: Verdict
+    findings: list[Finding] = []
+    models: list[Model]
+    tests: list[Test] = []
+    cheapest: list[CheapestRange] = []
+    slices: list[Slice] = []
+    gaps: list[Gap] = []
+    factors: list[FactorEffect] = []
+    ranking: Ranking | None = None
+    gates: list[Gate] = []
+    history: History | None = None
+
+    def model(self, name: str) -> Model:
+        for model in self.models:
+            if model.name == name:
+                return model
+        raise KeyError(f"There is no model {name!r}.{did_you_mean(name, (model.name for model in self.models))}")
+
+    @property
+    def leader(self) -> Model:
+        return self.model(self.verdict.leader)
+
+    @property
+    def passed(self) -> bool:
+        return all(gate.passed for gate in self.gates)

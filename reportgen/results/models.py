@@ -1,0 +1,118 @@
+"""All that the report says about one model."""
+
+from typing import Literal
+
+from reportgen.results.base import Estimate, Metrics, Record
+from reportgen.results.curves import Calibration, Curves, Residuals
+from reportgen.results.inputs import ScoreKind
+
+ThresholdRule = Literal["labels", "option", "probability", "margin", "youden", "largest"]
+Diagnosis = Literal["overfitting", "underfitting", "gap_unclear", "no_gap"]
+
+
+class OperatingPoint(Record, frozen=True):
+    """A way to choose the threshold. A tuned one is chosen on all rows, and its metrics are cross-fitted."""
+
+    rule: str
+    threshold: float | None
+    cross_fitted: bool
+    metrics: Metrics
+
+
+class TopShare(Record, frozen=True):
+    """The best-scored share of the rows."""
+
+    share: float
+    precision: Estimate
+    recall: Estimate
+    lift: Estimate
+
+
+class Odds(Record, frozen=True):
+    """The chance of the positive class in one kind of row, in three forms."""
+
+    probability: float
+    odds: float
+    log_odds: float
+
+
+class OddsTable(Record, frozen=True):
+    expected: list[list[float]]
+    flagged: Odds
+    cleared: Odds
+
+
+class Posterior(Record, frozen=True):
+    """The Beta posterior of the error rate, from a flat prior."""
+
+    alpha: float
+    beta: float
+    map: float
+    target: float
+    p_below_target: float
+
+
+class Confused(Record, frozen=True):
+    truth: str
+    predicted: str
+    count: float
+    share: float
+
+
+class Fold(Record, frozen=True):
+    repeat: str | None
+    fold: str | None
+    n: int
+    metrics: Metrics
+    roc: list[tuple[float, float]] | None = None
+
+
+class Training(Record, frozen=True):
+    """Performance on the rows that the model was fitted to. The gap is training minus test, in `metric`."""
+
+    n: int
+    metrics: Metrics
+    metric: str
+    gap: Estimate
+    diagnosis: Diagnosis | None
+
+
+class Example(Record, frozen=True):
+    id: str
+    truth: str | float
+    predicted: str | float
+    score: float | None = None
+
+
+class Model(Record, frozen=True):
+    name: str
+    n: int
+    metrics: Metrics
+    trivial: dict[str, float | None] = {}
+    trivial_prediction: str | float | None = None
+    terms: dict[str, dict[str, float]] = {}
+    columns: dict[str, list[str]] = {}
+    rows_without_truth: int = 0
+    rows_without_prediction: int = 0
+    groups: int | None = None
+    effective_n: float | None = None
+    support: dict[str, int | float] = {}
+    score_kind: ScoreKind | None = None
+    threshold: float | None = None
+    threshold_rule: ThresholdRule | None = None
+    confusion: list[list[int | float]] | None = None
+    per_class: dict[str, Metrics] = {}
+    weakest_classes: list[str] = []
+    most_confused: list[Confused] = []
+    curves: Curves | None = None
+    class_curves: dict[str, Curves] = {}
+    operating_points: list[OperatingPoint] = []
+    top_shares: list[TopShare] = []
+    at_prevalence: Metrics = {}
+    calibration: Calibration | None = None
+    odds: OddsTable | None = None
+    posterior: Posterior | None = None
+    residuals: Residuals | None = None
+    folds: list[Fold] = []
+    training: Training | None = None
+    examples: list[Example] = []

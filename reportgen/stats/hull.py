@@ -1,0 +1,61 @@
+"""The ROC convex hull, and its dual: the lower envelope of the cost lines."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.predictions import Array
+from reportgen.stats.cells import Cells
+
+_SMALL = 512
+
+
+@dataclass(frozen=True)
+class Hull:
+    """The thresholds that are cheapest for some costs, from "flag nothing" to "flag all"."""
+
+    thresholds: Array
+    cells: Cells
+
+    @property
+    def tpr(self) -> Array:
+        return self.cells.tp / self.cells.positives
+
+    @property
+    def fpr(self) -> Array:
+        return self.cells.fp / self.cells.negatives
+
+    @property
+    def switches(self) -> Array:
+        """The probability costs at which the cheapest threshold moves to the next."""
+        across, up = np.diff(self.fpr), np.diff(self.tpr)
+        return across / (across + up)
+
+    def envelope(self) -> tuple[Array, Array]:
+        x = self.switches
+        y = (1 - self.tpr[1:]) * x + self.fpr[1:] * (1 - x)
+        return np.r_[0.0, x, 1.0], np.r_[0.0, y, 0.0]
+
+    def area(self) -> float:
+        return float(np.diff(self.tpr) @ self.switches / 2)
+
+
+def upper_hull(x: Array, y: Array) -> Array:
+    """Indices of the upper convex hull of points whose x strictly rises."""
+    candidates = np.arange(len(x))
+    if len(x) > _SMALL:
+        # A point under the hull of a subset is under the whole hull, which rules out nearly all at array speed.
+        subset = np.append(candidates[:-1:16], len(x) - 1)
+        rough = subset[upper_hull(x[subset], y[subset])]
+        above = y > np.interp(x, x[rough], y[rough])
+        above[rough] = True
+        candidates = np.flatnonzero(above)
+    chain: list[tuple[float, float, int]] = []
+    for px, py, index in zip(x[candidates].tolist(), y[candidates].tolist(), candidates.tolist(), strict=True):
+        while len(chain) > 1:
+            (ax, ay, _), (bx, by, _) = chain[-2:]
+            if (bx - ax) * (py - ay) < (by - ay) * (px - ax):
+                break
+            chain.pop()
+        chain.append((px, py, index))
+    return np.array([index for _, _, index in chain])

@@ -1,0 +1,41 @@
+"""Long array work, cut to fit the cache and spread over threads. NumPy releases the interpreter lock."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+from reportgen.predictions import Array
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CHUNK = 1 << 16
+_WORTH_THREADS = 1 << 18
+
+
+def spread(work: Callable[[T], R], items: Sequence[T], values: int) -> list[R]:
+    """`work` on each item, in order. `values` is about how many numbers the whole job touches."""
+    if values < _WORTH_THREADS or len(items) < 2:
+        return [work(item) for item in items]
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def chunks(size: int, width: int = 1) -> list[slice]:
+    step = max(CHUNK // width, 1)
+    return [slice(start, start + step) for start in range(0, max(size, 1), step)]
+
+
+def sum_over_chunks(part: Callable[[slice], Array], size: int, width: int = 1) -> Array:
+    return np.sum(spread(part, chunks(size, width), size * width), axis=0)
+
+
+def dot(first: Array, second: Array) -> float:
+    """The inner product without BLAS, whose own threads cost more than they save here and reorder the sum."""
+    return float(np.einsum("i,i->", first, second))

@@ -1,0 +1,195 @@
+"""One sort of the scores, from which every curve, threshold and ranking metric follows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.predictions import Array
+from reportgen.stats.cells import Cells
+from reportgen.stats.hull import Hull, upper_hull
+from reportgen.stats.parallel import chunks, dot, spread
+from reportgen.stats.weighting import Influence, spread_about
+
+
+@dataclass(frozen=True)
+class SortedClass:
+    """The rows of one class, best score first."""
+
+    keys: Array
+    """Negated scores, since NumPy sorts and searches upwards."""
+    cumulative: Array | None
+
+    @classmethod
+    def of(cls, scores: Array, mass: Array | None, members: Array) -> "SortedClass":
+        keys = np.compress(members, scores)
+        np.negative(keys, out=keys)
+        if mass is None:
+            keys.sort()
+            return cls(keys, None)
+        order = np.argsort(keys)
+        return cls(keys[order], np.concatenate([[0.0], np.cumsum(np.compress(members, mass)[order])]))
+
+    @property
+    def total(self) -> float:
+        return float(len(self.keys) if self.cumulative is None else self.cumulative[-1])
+
+    def mass_of_first(self, rows: Array) -> Array:
+        return rows.astype(np.float64) if self.cumulative is None else self.cumulative[rows]
+
+    def mass_from(self, thresholds: Array) -> Array:
+        """The mass of the scores at or above each threshold."""
+        return self.mass_of_first(np.searchsorted(self.keys, -thresholds, "right"))
+
+    def quantiles(self, shares: Array) -> Array:
+        """The highest scores that take in at least these shares of the class."""
+        wanted = shares * self.total * (1 - 1e-12)
+        rows = np.ceil(wanted) if self.cumulative is None else np.searchsorted(self.cumulative, wanted)
+        return -self.keys[np.clip(rows.astype(np.intp) - 1, 0, len(self.keys) - 1)]
+
+    def landmarks(self, count: int) -> Array:
+        """Every distinct score if there are few, else `count` even quantiles and more towards both ends."""
+        if not len(self.keys):
+            return self.keys
+        changes = self.keys[1:] != self.keys[:-1]
+        if np.count_nonzero(changes) < count:
+            return -self.keys[np.append(changes, True)]
+        tails = np.geomspace(1e-6, 4 / count, count // 8)
+        return self.quantiles(np.concatenate([np.linspace(0, 1, count + 1), tails, 1 - tails]))
+
+
+class Ranking:
+    """The ROC curve as steps: one per distinct score of a positive, best first.
+
+    Negatives between two steps form a gap, and those with a step's own score are tied with it.
+    """
+
+    def __init__(self, truth: Array, scores: Array, mass: Array | None = None) -> None:
+        self.truth, self.scores = truth, scores
+        self.positive, self.negative = spread(
+            lambda members: SortedClass.of(scores, mass, members), [truth, ~truth], len(truth)
+        )
+        self.positives, self.negatives = self.positive.total, self.negative.total
+        keys = self.positive.keys
+        ends = np.flatnonzero(np.append(keys[1:] != keys[:-1], len(keys) > 0))
+        self._keys = keys if len(ends) == len(keys) else keys[ends]
+        self.tp = self.positive.mass_of_first(ends + 1)
+        self.gained = np.diff(self.tp, prepend=0.0)
+        self.fp_above, self.fp = np.empty(len(ends)), np.empty(len(ends))
+        spread(self._count_negatives, chunks(len(ends)), len(ends))
+
+    def _count_negatives(self, steps: slice) -> None:
+        keys, negatives = self._keys[steps], self.negative.keys
+        if not len(keys):
+            return
+        # Searching only the stretch that these steps span keeps the search in the cache.
+        start, stop = np.searchsorted(negatives, keys[0]), np.searchsorted(negatives, keys[-1], "right")
+        stretch = negatives[start:stop]
+        rows = np.searchsorted(stretch, keys)
+        self.fp_above[steps] = self.negative.mass_of_first(rows + start)
+        if len(stretch):
+            tied = np.flatnonzero(stretch.take(rows, mode="clip") == keys)
+            rows[tied] = np.searchsorted(stretch, keys[tied], "right")
+        self.fp[steps] = self.negative.mass_of_first(rows + start)
+
+    def threshold(self, step: int) -> float:
+        return -float(self._keys[step])
+
+    @cached_property
+    def gaps(self) -> Array:
+        """The mass of negatives before each step, and after the last."""
+        gaps = np.append(self.fp_above, self.negatives)
+        gaps[1:] -= self.fp
+        return gaps
+
+    @cached_property
+    def ties(self) -> Array:
+        return self.fp - self.fp_above
+
+    def cells(self, tp: Array, fp: Array) -> Cells:
+        return Cells(self.negatives - fp, fp, self.positives - tp, tp)
+
+    def cells_at(self, thresholds: Array) -> Cells:
+        return self.cells(self.positive.mass_from(thresholds), self.negative.mass_from(thresholds))
+
+    def landmarks(self, per_class: int) -> Array:
+        """Falling thresholds that trace the curve, from infinity to the lowest score."""
+        scores = [self.positive.landmarks(per_class), self.negative.landmarks(per_class), np.array([np.inf])]
+        return np.unique(np.concatenate(scores))[::-1]
+
+    def step_at_depth(self, depth: float) -> tuple[int, float]:
+        """The step in or before which the best `depth` of mass ends, and the share of that step that it takes."""
+        low, high = 0, len(self.tp) - 1
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if self.tp[middle] + self.fp[middle] < depth else (low, middle)
+        start = self.tp[low] - self.gained[low] + self.fp_above[low]
+        return low, float(np.clip((depth - start) / (self.tp[low] + self.fp[low] - start), 0, 1))
+
+    def positives_in_top(self, depth: float) -> float:
+        step, share = self.step_at_depth(depth)
+        return float(self.tp[step] - (1 - share) * self.gained[step])
+
+    @cached_property
+    def hull(self) -> Hull:
+        corners = np.flatnonzero(np.append(self.fp[1:] != self.fp[:-1], True))
+        fp, tp, keys = self.fp[corners], self.tp[corners], self._keys[corners]
+        vertices = upper_hull(fp, tp)
+        lowest = max(self.negative.keys[-1], keys[-1])
+        points = np.vstack([[0, 0, -np.inf], np.column_stack([fp[vertices], tp[vertices], keys[vertices]])])
+        points = np.vstack([points, [self.negatives, self.positives, lowest]])
+        # The two trivial ends can hide inner vertices, or coincide with one.
+        distinct = np.flatnonzero(np.append(points[1:, 0] != points[:-1, 0], True))
+        fp, tp, keys = points[np.union1d([0], distinct[upper_hull(points[distinct, 0], points[distinct, 1])])].T
+        return Hull(-keys, self.cells(tp, fp))
+
+    @cached_property
+    def places(self) -> Array:
+        """Each row's place in the order gap 0, step 0, gap 1, step 1..."""
+        keys = -self.scores
+        order = np.argsort(keys)
+        keys = keys[order]
+        edges = np.column_stack([np.searchsorted(keys, self._keys), np.searchsorted(keys, self._keys, "right")])
+        sizes = np.diff(edges.ravel(), prepend=0, append=len(keys))
+        places = np.empty(len(keys), np.min_scalar_type(2 * len(sizes)))
+        places[order] = np.repeat(np.arange(len(sizes), dtype=places.dtype), sizes)
+        return places
+
+    def influence(
+        self, positive: Array, gap: Array, tied: Array, scale: tuple[float, float], *, centre: bool = True
+    ) -> Influence:
+        """Influence from values for the positives of each step, the negatives of each gap and the tied negatives.
+
+        Short arrays are taken to go on with zeros. Each class is centred and then scaled, positives first.
+        """
+        parts = [(positive, self.gained[: len(positive)]), (gap, self.gaps[: len(gap)]), (tied, self.ties[: len(tied)])]
+        sums = [dot(values, mass) if centre else 0.0 for values, mass in parts]
+        means = sums[0] / self.positives, (sums[1] + sums[2]) / self.negatives
+
+        def squares() -> float:
+            raw = [float(np.einsum("i,i,i->", values, values, mass)) for values, mass in parts]
+            of_positives = spread_about(means[0], raw[0], self.positives)
+            of_negatives = spread_about(means[1], raw[1] + raw[2], self.negatives)
+            return of_positives * scale[0] ** 2 + of_negatives * scale[1] ** 2
+
+        def per_row() -> Array:
+            table = np.zeros((2 * len(self.tp) + 1, 2))
+            table[0::2, 0][: len(gap)], table[1::2, 0][: len(tied)], table[1::2, 1][: len(positive)] = (
+                gap,
+                tied,
+                positive,
+            )
+            return ((table - means[::-1]) * scale[::-1]).take(2 * self.places + self.truth)
+
+        return Influence(per_row, squares)
+
+    def banded_influence(self, thresholds: Array, positive: Array, negative: Array) -> Influence:
+        """Influence that is constant per class between falling thresholds: one value more than thresholds."""
+        cells = self.cells_at(thresholds)
+        table = np.column_stack([negative, positive]).ravel()
+        mass = np.column_stack(
+            [np.diff(cells.fp, prepend=0, append=self.negatives), np.diff(cells.tp, prepend=0, append=self.positives)]
+        ).ravel()
+        return Influence(
+            lambda: table[2 * np.searchsorted(-thresholds, -self.scores) + self.truth], lambda: dot(table * table, mass)
+        )

@@ -1,0 +1,146 @@
+"""How much each row counts, which rows depend on each other, and the variance that follows."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from reportgen.predictions import Array
+from reportgen.stats.parallel import dot
+
+
+@dataclass(frozen=True)
+class Influence:
+    """The derivative of a statistic with respect to each row's mass."""
+
+    per_row: Callable[[], Array]
+    squares: Callable[[], float] | None = None
+    """The sum of mass times influence squared, where there is a way to it that does not visit the rows."""
+
+    def scaled(self, factor: float) -> "Influence":
+        squares = self.squares
+        return Influence(lambda: self.per_row() * factor, (lambda: squares() * factor**2) if squares else None)
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """Counts replicate rows exactly. Sample weights and groups make the rows worth fewer independent ones."""
+
+    size: int
+    weights: Array | None = None
+    counts: Array | None = None
+    groups: Array | None = None
+
+    @cached_property
+    def mass(self) -> Array | None:
+        if self.weights is None or self.counts is None:
+            return self.counts if self.weights is None else self.weights
+        return self.weights * self.counts
+
+    @cached_property
+    def n(self) -> float:
+        return float(self.size) if self.counts is None else round(float(self.counts.sum()), 6)
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.size if self.mass is None else self.mass.sum())
+
+    @property
+    def independent(self) -> bool:
+        return self.weights is None and self.groups is None
+
+    @cached_property
+    def exact(self) -> bool:
+        """Whether the rows are whole, independent trials, as exact tests assume."""
+        return self.independent and (self.counts is None or bool(np.all(self.counts == np.rint(self.counts))))
+
+    @cached_property
+    def _occupied_groups(self) -> Array:
+        assert self.groups is not None
+        return np.flatnonzero(np.bincount(self.groups))
+
+    @property
+    def units(self) -> float:
+        """The number of independent things observed."""
+        return self.n if self.groups is None else len(self._occupied_groups)
+
+    @property
+    def df(self) -> float:
+        return math.inf if self.independent else self.units - 1
+
+    def critical_value(self, confidence: float) -> float:
+        return critical_value(confidence, self.df)
+
+    def sum(self, values: Array, part: slice = slice(None)) -> float:
+        """The mass-weighted sum of one value per row of `part`."""
+        return float(values.sum(dtype=np.float64)) if self.mass is None else dot(values, self.mass[part])
+
+    def mean(self, values: Array) -> float:
+        return self.sum(values) / self.total
+
+    def tally(self, codes: Array, length: int, values: Array | None = None) -> Array:
+        """The mass, or the mass-weighted sum of `values`, per code."""
+        weights = self.mass if values is None else self._times_mass(values)
+        return np.bincount(codes, weights, length).astype(np.float64)
+
+    def unit_sums(self, values: Array) -> Array:
+        """The weighted sum of values per group, or the weighted value of one copy of each row."""
+        if self.groups is not None:
+            return np.bincount(self.groups, self._times_mass(values))[self._occupied_groups]
+        return values if self.weights is None else values * self.weights
+
+    @property
+    def unit_counts(self) -> Array | None:
+        return self.counts if self.groups is None else None
+
+    def sum_of_squares(self, unit_sums: Array) -> float:
+        counts = self.unit_counts
+        return dot(unit_sums, unit_sums if counts is None else unit_sums * counts)
+
+    def variance_of_sums(self, unit_sums: Array) -> float:
+        correction = 1.0 if self.independent or self.units <= 1 else self.units / (self.units - 1)
+        return correction * self.sum_of_squares(unit_sums)
+
+    def variance(self, influence: Influence) -> float:
+        if self.independent and influence.squares:
+            return influence.squares()
+        return self.variance_of_sums(self.unit_sums(influence.per_row()))
+
+    def worth(self, influence: Influence, relevant: Array | None = None) -> float:
+        """Independent rows per unit of mass: the inverse of the design effect on this statistic.
+
+        It is at most what the weights alone allow (Kish). With no variation to go by, a group counts as one row.
+        `relevant` marks the rows that the statistic depends on.
+        """
+        if self.independent:
+            return 1.0
+        indicator = np.ones(self.size) if relevant is None else relevant.astype(np.float64)
+        mass = self.sum(indicator)
+        values = influence.per_row()
+        as_if_independent = self.sum(values * values)
+        if as_if_independent * self.total < 1e-20:
+            return mass / self.sum_of_squares(self.unit_sums(indicator))
+        kish = 1.0 if self.weights is None else mass / self.sum(indicator * self.weights)
+        variance = self.variance_of_sums(self.unit_sums(values))
+        return min(kish, as_if_independent / variance) if variance > 0 else kish
+
+    def _times_mass(self, values: Array) -> Array:
+        return values if self.mass is None else values * self.mass
+
+
+def spread_about(mean: float, squares: float, mass: float) -> float:
+    """The sum of squares about the mean, from that about zero. What only rounding leaves of it is zero."""
+    spread = squares - mass * mean * mean
+    return spread if spread > 1e-13 * squares else 0.0
+
+
+def critical_value(confidence: float, df: float = math.inf) -> float:
+    upper = (1 + confidence) / 2
+    return float(scipy.special.ndtri(upper) if math.isinf(df) else scipy.special.stdtrit(df, upper))
+
+
+def two_sided_p(statistic: float, df: float = math.inf) -> float:
+    return 2 * float(scipy.special.ndtr(-abs(statistic)) if math.isinf(df) else scipy.special.stdtr(df, -abs(statistic)))

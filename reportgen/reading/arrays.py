@@ -20,11 +20,7 @@ def chunks_of(values: Arrow) -> list[Arrow]:
 
 def to_numpy(values: Arrow, null: float = np.nan) -> Array:
     """Numbers or Booleans, with `null` in the place of nulls."""
-    array: Array
-    if pa.types.is_boolean(values.type):
-        array = _buffers(values.cast(pa.uint8())).view(bool)
-    else:
-        array = _buffers(values)
+    array = _buffers(values.cast(pa.uint8())).view(bool) if pa.types.is_boolean(values.type) else _buffers(values)
     return np.where(to_numpy(values.is_null()), null, array) if values.null_count else array
 
 
@@ -97,6 +93,10 @@ def positions_by_code(codes: Array) -> list[Array]:
     dense, used = densify(codes)
     order = np.argsort(dense.astype(np.min_scalar_type(len(used))), kind="stable")
     return np.split(order, np.cumsum(np.bincount(dense))[:-1])
+
+
+def has_fraction(numbers: Array) -> bool:
+    return any((np.floor(part) < part).any() for part in (sample(numbers, 100), numbers))
 
 
 def sample(values: Array, size: int = 20_000) -> Array:

@@ -20,7 +20,6 @@ from reportgen.reading.wording import listed, quoted
 from reportgen.results import Note
 
 _BLOCK_ROLES = ("dataset", "repeat", "fold")
-_STANDS_FOR = {"round": "repeat", "split": "fold"}
 Block = tuple[str, str, str]
 
 
@@ -62,7 +61,8 @@ def _keys(table: Table, options: Options) -> dict[str, Column]:
     keys = {role: table[table.require(name, flag)] for role, name, flag in given if name is not None}
     for name in unclaimed(table, options):
         role = str(parse_name(name).role)
-        if (role := _STANDS_FOR.get(role, role)) in (*_BLOCK_ROLES, "model", "metric"):
+        role = "repeat" if role == "round" else "fold" if squash(name) == "split" and table[name].numeric else role
+        if role in (*_BLOCK_ROLES, "model", "metric"):
             keys.setdefault(role, table[name])
     return keys
 
@@ -97,7 +97,7 @@ def read_sheet(source: Input, options: Options) -> Sheet:
 
 
 def _may_be_scores(column: Column, among: int) -> bool:
-    counts = parse_name(column.name).role in ("counter", "id") or squash(column.name) in SUMMARIES and among > 1
+    counts = parse_name(column.name).role in ("counter", "id") or (squash(column.name) in SUMMARIES and among > 1)
     return not counts and not np.isnan(column.loose_numbers).all()
 
 

@@ -59,7 +59,7 @@ def usable_ids(draft: Draft, ids: Array | None, notes: list[Note]) -> Array | No
         notes.append(Note("folds_from_counter", {"column": study.id.name, "folds": len(folds.levels)}))
         return None
     if not study.firm_id and not counts_rows:
-        notes.append(Note("id_repeats", {"file": study.id.file, "column": study.id.name}))
+        notes.append(study.id.note("id_repeats"))
         return None
     return study.id.refuse(
         draft.position(repeated),
@@ -84,8 +84,10 @@ def _restarts(draft: Draft, counter: Column) -> Factor | None:
     runs = draft.own(np.cumsum(restarts))
     folds = np.unique(runs, return_inverse=True)[1]
     first, *others = (draft.rows.truth[rows] for rows in positions_by_code(folds))
-    # Runs with the same truth are stacked models or repeats, unless Weka has stratified them.
-    if squash(counter.name) != "inst" and all(truth_agrees(first, other) for other in others):
+    # Runs with the same truth are stacked models or repeats, and a run of one row is an id said twice.
+    doubtful = all(truth_agrees(first, other) for other in others) or min(map(len, [first, *others])) < 2
+    # Weka's `inst#` is only ever a counter within the fold.
+    if doubtful and squash(counter.name) != "inst":
         return None
     return Factor(folds, tuple(str(number + 1) for number in range(len(others) + 1)))
 

@@ -39,7 +39,8 @@ class Classes:
         return np.asarray(np.array([*codes, -1], small)[column.factor.codes])
 
     def find(self, text: str) -> int | None:
-        return self.codes.get(label_key(text), find_label(text, self.names))
+        key = label_key(text)
+        return self.codes[key] if key in self.codes else find_label(text, self.names)
 
 
 def find_classes(layouts: Sequence[Layout], options: Options, notes: list[Note]) -> Classes:
@@ -52,7 +53,8 @@ def find_classes(layouts: Sequence[Layout], options: Options, notes: list[Note])
     names = _named([layout.truth for layout in layouts], missing)
     if not names:
         raise InputError(f"{layouts[0].truth.title} has no values. Name the truth with --truth.")
-    true, aliases = dict(names), {}
+    true = dict(names)
+    aliases: dict[str, str] = {}
     for truth, output in pairs:
         if output.pred is not None:
             predicted = _named([output.pred], missing)

@@ -13,11 +13,12 @@ import pyarrow.compute as pc
 from reportgen.errors import InputError
 from reportgen.predictions import Array, Factor
 from reportgen.reading import cells as forms
-from reportgen.reading.arrays import Arrow, encode, from_numpy, sample, to_numpy
+from reportgen.reading.arrays import Arrow, encode, from_numpy, has_fraction, to_numpy
 from reportgen.reading.cells import Cells
 from reportgen.reading.labels import label_key, natural_order
 from reportgen.reading.numerals import MISSING, Mark, decimal_mark, is_number, parse_number, spell
 from reportgen.reading.wording import quoted
+from reportgen.results import Note
 
 _VECTOR = r"^\s*(?:[\w.]+\()?[\[(]+\s*|\s*[\])]+(?:,\s*\w+=.*)?\)?\s*$"
 _BETWEEN = r"\s*[,;]\s*|\s+"
@@ -59,6 +60,9 @@ class Column:
     def text(self, row: int) -> str:
         return forms.text_of(self.cells[row] if isinstance(self.cells, np.ndarray) else self.cells[row].as_py()).strip()
 
+    def note(self, code: str, **values: str | int) -> Note:
+        return Note(code, {"file": self.file, "column": self.name, **values})
+
     def refuse(self, row: int, cause: str) -> NoReturn:
         shown = quoted(text) if (text := self.text(row)) else "nothing"
         raise InputError(f"{self.locate(row)}: column {quoted(self.name)} holds {shown}, {cause}")
@@ -96,7 +100,7 @@ class Column:
     @cached_property
     def _examples(self) -> list[str]:
         """Some distinct cells of text that hold a value."""
-        slices = (self.cells.slice(start, 100) for start in range(0, len(self), max(100, len(self) // 4)))
+        slices = (self.cells[start : start + 100] for start in range(0, len(self), max(100, len(self) // 4)))
         texts = {(text or "").strip() for part in slices for text in forms.as_text(part).to_pylist()}
         if texts <= {""}:
             texts = set(self.factor.levels[:200])
@@ -123,8 +127,8 @@ class Column:
         if not self.numeric or (isinstance(self.cells, np.ndarray) and self.cells.dtype.kind != "f"):
             return False
         if isinstance(self.cells, np.ndarray) or self.distinct > 10_000:
-            return _has_fraction(sample(self._parsed[0])) or _has_fraction(self._parsed[0])
-        return _has_fraction(self._parse(self.factor.levels)[0])
+            return has_fraction(self._parsed[0])
+        return has_fraction(self._parse(self.factor.levels)[0])
 
     def _parse(self, texts: Sequence[str]) -> tuple[Array, Array]:
         """The numbers, and which texts are none."""
@@ -156,6 +160,10 @@ class Column:
     def loose_numbers(self) -> Array:
         """For a look at a column that may have no role: text is NaN, and nothing is refused."""
         return self._parsed[0]
+
+    @property
+    def within_one(self) -> bool:
+        return self.numeric and not (abs(self.loose_numbers - 0.5) > 0.5).any()
 
     @cached_property
     def numbers(self) -> Array:
@@ -200,8 +208,9 @@ class Column:
     def matches(self, pattern: str) -> Array:
         """Which cells of text match, whatever their case and surrounding spaces. Null counts as empty."""
         if isinstance(self.cells, np.ndarray):
-            numbers = self.cells.reshape(len(self), -1)
-            return np.asarray(np.isnan(numbers).all(axis=1) & bool(re.fullmatch(pattern, "")))
+            if self.cells.dtype.kind != "f" or not re.fullmatch(pattern, ""):
+                return np.zeros(len(self), bool)
+            return np.asarray(np.isnan(self.cells if self.cells.ndim == 1 else self.cells[:, 0]))
         whole = rf"(?i)^[\s\xa0]*(?:{pattern})[\s\xa0]*$"
         found = pc.match_substring_regex(forms.as_text(self.cells), whole)
         return to_numpy(found, null=bool(re.fullmatch(pattern, "")))
@@ -242,7 +251,8 @@ def _recode(factor: Factor, codes: list[int], levels: Sequence[str]) -> Factor:
 
 
 def _stripped(text: str) -> str | None:
-    return text.strip() or None
+    # Quotes stay on a cell that has a space before them.
+    return re.sub(r'^\s+"(.*)"\s*$', r"\1", text).strip() or None
 
 
 def _category(text: str) -> str | None:
@@ -250,7 +260,3 @@ def _category(text: str) -> str | None:
     if text.casefold() in MISSING - {"none"}:
         return None
     return spell(float(text)) if re.fullmatch(r"-?[0-9]{1,15}\.0+", text) else text
-
-
-def _has_fraction(numbers: Array) -> bool:
-    return bool((np.floor(numbers) < numbers).any())

@@ -11,6 +11,7 @@ import pyarrow.csv
 
 from reportgen.errors import InputError
 from reportgen.options import Options
+from reportgen.reading import limits
 from reportgen.reading.cells import Cells, cells_of_arrow
 from reportgen.reading.content import Content
 from reportgen.reading.numerals import Mark, decimal_mark
@@ -46,9 +47,10 @@ class _Dialect:
 
 def read_delimited(content: Content, options: Options) -> Table:
     head = content.head(_HEAD_BYTES)
-    raw = head.splitlines(keepends=True)[: -1 if len(head) == _HEAD_BYTES else None][:5000]
-    lines = [line.decode("utf-8-sig", errors="replace") for line in raw]
-    if arff := _arff_header(lines):
+    raw = head.splitlines(keepends=True)[: -1 if len(head) == _HEAD_BYTES else None][: limits.COLUMNS]
+    arff = _arff_header(raw) if re.search(rb"(?i)@relation", head[:50_000]) else None
+    lines = [line.decode("utf-8-sig", errors="replace") for line in raw[: 2000 + (arff.body if arff else 0)]]
+    if arff:
         dialect, header, skipped = _Dialect(",", "'"), arff, arff.body
     else:
         dialect = _find_dialect(lines)
@@ -59,7 +61,7 @@ def read_delimited(content: Content, options: Options) -> Table:
         skipped = starts[header.body]
     examples = [row for row in dialect.split(lines[skipped:])[0] if len(row) == len(header.names)]
     mark = decimal_mark(cell for row in examples for cell in row[:50] if "," in cell) or "."
-    body = _Body(content, dialect, header, sum(map(len, raw[:skipped])), mark, examples)
+    body = _Body(content, dialect, header, sum(map(len, raw[:skipped])), mark, examples, dialect.quote.encode() in head)
     return tidy(Table(content.file, header.names, body.read, row_locator(content.file, skipped + 1), mark), options)
 
 
@@ -75,16 +77,18 @@ def _find_dialect(lines: list[str]) -> _Dialect:
     if not agreement(best) and rows and len(rows[0]) > 1 and agreement(" ") >= len(rows) - 1:
         return _Dialect(" ")
     # A lone column of decimal commas is not two columns.
-    lone = best == "," and len(first := _Dialect(",").split(lines)[0][:1]) and len(first[0]) == 1 and first[0][0]
-    decimals = all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in lines[1:_HEAD_ROWS])
-    return _Dialect(";" if lone and decimals else best if agreement(best) else ",")
+    if rows and "," not in lines[0] and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in lines[1:_HEAD_ROWS]):
+        return _Dialect(";")
+    return _Dialect(best if agreement(best) else ",")
 
 
-def _arff_header(lines: list[str]) -> Header | None:
-    data = next((at for at, line in enumerate(lines) if line.strip().casefold() == "@data"), None)
+def _arff_header(lines: list[bytes]) -> Header | None:
+    data = next((at for at, line in enumerate(lines) if line.strip().lower() == b"@data"), None)
     if data is None:
         return None
-    attributes = re.findall(r"(?im)^@attribute\s+('[^']*'|\"[^\"]*\"|\S+)", "".join(lines[:data]))
+    attributes = re.findall(
+        r"(?im)^@attribute\s+('[^']*'|\"[^\"]*\"|\S+)", b"".join(lines[:data]).decode(errors="replace")
+    )
     return Header(unique_names(name.strip("'\"") for name in attributes), data + 1)
 
 
@@ -96,6 +100,7 @@ class _Body:
     offset: int
     mark: Mark
     examples: list[list[str]]
+    quoted: bool
 
     def read(self, names: list[str]) -> dict[str, Cells]:
         positions = {name: position for position, name in enumerate(self.header.names)}
@@ -104,11 +109,13 @@ class _Body:
         except pa.ArrowInvalid:
             table = self._parse_with_care(names)
         columns = zip(names, table.columns, strict=True)
-        return {name: cells_of_arrow(cells) if cells.type == pa.float64() else cells for name, cells in columns}
+        return {name: cells if pa.types.is_dictionary(cells.type) else cells_of_arrow(cells) for name, cells in columns}
 
     def _type(self, position: int) -> Any:
-        """Only decimals are parsed at once. All else stays text, so that `007` and `NA` stay as they are."""
+        """Only decimals and row counters are parsed at once. All else stays text, so that `007` stays as it is."""
         cells = {row[position] for row in self.examples} - {""}
+        if cells in (set(map(str, range(first, first + _HEAD_ROWS))) for first in (0, 1)):
+            return pa.int64()
         decimal = re.compile(rf"[-+]?\d*(?:[{self.mark}]\d+)?(?:[eE][-+]?\d+)?")
         if all(map(decimal.fullmatch, cells)) and any(self.mark in cell for cell in cells):
             return pa.float64()
@@ -130,7 +137,7 @@ class _Body:
                 pyarrow.csv.ParseOptions(
                     delimiter=self.dialect.separator,
                     quote_char=self.dialect.quote,
-                    newlines_in_values=True,
+                    newlines_in_values=careful or self.quoted,
                     ignore_empty_lines=False,
                     invalid_row_handler=on_ragged,
                 ),

@@ -163,7 +163,7 @@ def _set_training_aside(draft: Draft, notes: list[Note]) -> None:
     if repeats is not None:
         apparent = np.array([level.casefold() == "apparent" for level in (*repeats.levels, "")])[repeats.codes]
         draft.bootstrap = (
-            apparent.any() or "boot" in (study.columns["repeat"].name + "".join(repeats.levels[:1])).casefold()
+            bool(apparent.any()) or "boot" in (study.columns["repeat"].name + "".join(repeats.levels[:1])).casefold()
         )
         if not apparent.all():
             fitted, judged = apparent if apparent.any() else fitted, judged & ~apparent

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.predictions import Array
-from reportgen.reading.arrays import sample
+from reportgen.reading.arrays import has_fraction, sample
 from reportgen.reading.column import Column, stack
 from reportgen.reading.labels import label_key, loose_key, polarity
 from reportgen.reading.table import Table
@@ -17,6 +17,7 @@ from reportgen.reading.vocabulary import (
     KNOWN,
     MARGIN,
     PREDICTIVE,
+    PROBABILITY,
     TRUTH,
     Name,
     parse_name,
@@ -27,6 +28,7 @@ from reportgen.reading.vocabulary import (
 ROUNDING = 0.02
 """How far from one rounded probabilities may sum."""
 
+_BY_CLASS = PROBABILITY | CONFIDENCE | {"p", "class", "label"}
 _RUN = re.compile(r"[0-9]+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|.", re.DOTALL)
 
 
@@ -117,17 +119,13 @@ def class_families(table: Table, names: Sequence[str], truth: Column, labels: Se
     """Every set of columns that is one model's scores for the classes."""
     families, free, spellings = [], list(names), Spellings(labels)
     for pattern, members in _patterns(names, spellings):
-        enough = len(members) >= min(2, len(spellings)) and set(free) >= set(members)
-        if enough and not pattern.name.has(TRUTH) and pattern.name.role != "target" or enough and _soft(table, members):
-            matrix = _class_matrix(table, free, pattern, members, complete=len(members) == len(spellings))
-            if matrix is not None and (pattern.name.predictive or not _is_truth_itself(matrix, truth)):
-                families.append(Family(pattern, matrix))
-                free = [name for name in free if name not in matrix.parts]
+        if len(members) < min(2, len(spellings)) or pattern.name.role == "truth" or not set(free) >= set(members):
+            continue
+        matrix = _class_matrix(table, free, pattern, members, complete=len(members) == len(spellings))
+        if matrix is not None and not _is_one_hot_copy(pattern, matrix, truth):
+            families.append(Family(pattern, matrix))
+            free = [name for name in free if name not in matrix.parts]
     return families + _unnamed_families(table, free)
-
-
-def _soft(table: Table, members: dict[str, str]) -> bool:
-    return any(column.fractional for column in table.columns(list(members)))
 
 
 def _class_matrix(
@@ -142,11 +140,11 @@ def _class_matrix(
     named = stack(table.columns(list(members)), list(members.values()))
     if sums_to_one(named.cells) and len(members) > 1:
         return named
+    if not pattern.name.predictive and (sample(named.cells).sum(axis=1) > 1 + ROUNDING).any():
+        others = {}
     wider = {column.name: others[column.name] for column in table.columns(list(others)) if column.numeric}
     if not pattern.stem:
-        wider = {
-            name: inside for name, inside in wider.items() if not (abs(table[name].loose_numbers - 0.5) > 0.5).any()
-        }
+        wider = {name: inside for name, inside in wider.items() if table[name].within_one}
     widest = {name: (members | wider)[name] for name in free if name in members or name in wider}
     whole = stack(table.columns(list(widest)), list(widest.values())) if wider else named
     if sums_to_one(whole.cells) and len(widest) > 1:
@@ -161,8 +159,8 @@ def _claims_classes(pattern: Pattern, matrix: Column, classes: int) -> bool:
         return pattern.name.predictive or not pattern.stem
     if not pattern.name.predictive or not _ends_in_known_word(pattern.before):
         return False
-    models = len(matrix.parts) > classes or not (np.floor(matrix.cells) < matrix.cells).any()
-    return pattern.name.has(MARGIN) or not models and (classes > 2 or not pattern.name.qualifier)
+    models = len(matrix.parts) > classes or not has_fraction(matrix.cells)
+    return pattern.name.has(MARGIN) or (not models and (classes > 2 or not pattern.name.qualifier))
 
 
 def _ends_in_known_word(text: str) -> bool:
@@ -170,10 +168,12 @@ def _ends_in_known_word(text: str) -> bool:
     return all(word in KNOWN - {"model"} for word in split_words(text)[-1:])
 
 
-def _is_truth_itself(matrix: Column, truth: Column) -> bool:
-    """A one-hot copy of the truth would pass for a perfect model."""
-    if (np.floor(matrix.cells) < matrix.cells).any():
+def _is_one_hot_copy(pattern: Pattern, matrix: Column, truth: Column) -> bool:
+    """Zeros and ones may be a tree's probabilities, but not if they are a one-hot feature or the truth again."""
+    if pattern.name.predictive or has_fraction(matrix.cells) or matrix.cells.max() > 1:
         return False
+    if pattern.stem:
+        return True
     hot = [label_key(header) for header in matrix.headers or ()]
     rows = sample(np.arange(len(truth)), 500)
     return [hot[at] for at in matrix.cells[rows].argmax(axis=1)] == [label_key(text) for text in truth.texts(rows)]
@@ -192,7 +192,7 @@ def _unnamed_families(table: Table, names: Sequence[str]) -> list[Family]:
         if len(members) > 1 and free >= set(members) and all(c.numeric for c in table.columns(list(members))):
             matrix = stack(table.columns(list(members)), list(members.values()))
             logits = pattern.name.has(MARGIN) and all(inside.isdigit() for inside in members.values())
-            if logits or (sums_to_one(matrix.cells) and _soft(table, members)):
+            if logits or (sums_to_one(matrix.cells) and has_fraction(matrix.cells)):
                 families.append(Family(pattern, matrix))
                 free -= set(members)
     return families
@@ -206,8 +206,9 @@ def class_named(name: str, labels: Sequence[str], siblings: Sequence[str]) -> tu
         numbered = inside.strip(" _-.").isdigit()
         # Beside `score_2`, `score_1` is a model's number.
         series = any(s != name and (pattern.inside(s) or "").isdigit() for s in siblings)
-        worded = pattern.name.has(PREDICTIVE | CONFIDENCE) or not pattern.stem
-        if worded and not (numbered and (series or not _ends_in_known_word(pattern.before))):
+        # A lone `pred_0` or `logit_0` is a network's first output.
+        of_class = _ends_in_known_word(pattern.before) and pattern.name.has(_BY_CLASS) and not series
+        if not pattern.stem or (pattern.name.has(PREDICTIVE) and (of_class or not numbered)):
             found[len(inside), label] = pattern
     if found:
         # "churn" is found inside "not_churn" too.

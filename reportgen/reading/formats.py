@@ -137,7 +137,10 @@ def _read_workbook(content: Content, options: Options) -> Table:
             hint = f"{did_you_mean(options.sheet, names)} Its sheets are {listed(names)}."
             raise InputError(f"{content.file} has no sheet {quoted(options.sheet)} for --sheet.{hint}")
         wanted = names if options.sheet is None else [options.sheet]
-        sheets = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in wanted}
+        sheets = {
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in wanted
+        }
     heads = {name: [[text_of(cell).strip() for cell in row] for row in rows[:100]] for name, rows in sheets.items()}
     chosen = _choose_sheet(content.file, heads, options)
     header = find_header(heads[chosen], options)

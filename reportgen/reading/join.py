@@ -34,11 +34,9 @@ class Joined:
 
 def join(table: Table, truths: Table, options: Options) -> Joined:
     keys = _find_keys(table, truths, options)
-    others = [
-        name
-        for name in unclaimed(truths, options)
-        if parse_name(name).role in (None, "pred", "score") and not (keys and name == keys[1].name)
-    ]
+    names = unclaimed(truths, options)
+    names = [name for name in names if name not in id_candidates(names) and not (keys and name == keys[1].name)]
+    others = [name for name in names if parse_name(name).role in (None, "pred", "score")] or names
     truth = find_truth(truths, options, [name for name in others if name in table.names] or others)
     wanted = [truths.find(name) for name in [*named_columns(options), "sample_weight"] if not table.find(name)]
     extra = truths.columns([name for name in wanted if name is not None and name not in truth.sources])
@@ -61,11 +59,15 @@ def _find_keys(table: Table, truths: Table, options: Options) -> tuple[Column, C
     shared = {name: own for name in unclaimed(truths, options) if (own := table.find(name)) is not None}
     named = id_candidates(shared)
     # Any shared column may be the id, unless it is the only one and so the thing predicted.
-    unnamed = [name for name in list(shared)[:1] if parse_name(name).role is None and len(truths.names) > 1]
+    unnamed = [
+        name
+        for name in list(shared)[:1]
+        if parse_name(name).role is None and min(len(truths.names), len(table.names)) > 1
+    ]
     unnamed = [name for name in unnamed if not truths[name].fractional and name != NUMBERED.format(1)]
     counters = [name for name in named if parse_name(name).role == "counter"]
     for name in [name for name in named + unnamed if name not in counters]:
-        if parse_name(name).role == "id" or (is_unique(truths[name]) and (name in named or len(truths) > 2)):
+        if parse_name(name).role == "id" or is_unique(truths[name]):
             return table[shared[name]], truths[name]
     own_ids, their_ids = (
         [n for n in id_candidates(t.names) if parse_name(n).role != "counter"] for t in (table, truths)
@@ -74,8 +76,8 @@ def _find_keys(table: Table, truths: Table, options: Options) -> tuple[Column, C
         return table[own_ids[0]], truths[their_ids[0]]
     # One index may have been reset, and then it says nothing; the same numbers in both can be trusted.
     for name in counters:
-        own, theirs = identify([table[shared[name]], truths[name]])
-        if first_repeated(theirs) is None and np.array_equal(np.sort(own), np.sort(theirs)):
+        codes = identify([table[shared[name]], truths[name]])
+        if first_repeated(codes[1]) is None and np.array_equal(np.sort(codes[0]), np.sort(codes[1])):
             return table[shared[name]], truths[name]
     return None
 

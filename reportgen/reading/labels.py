@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from reportgen.reading.numerals import MISSING, bare, parse_number, spell
 from reportgen.reading.vocabulary import OPPOSITES
@@ -12,6 +13,7 @@ _NEGATION = re.compile(r"(?:not|non|no)[-_ ]?|[非不未无]")
 _NUMBERED = re.compile(r"^\d+:")
 
 
+@lru_cache(maxsize=2**14)
 def label_key(text: str) -> str:
     """The same for 1, 1.0 and True, and for Yes and YES. Other words keep their case, as `a` and `A` may differ."""
     plain = bare(text).casefold()
@@ -34,6 +36,7 @@ def label_number(key: str) -> float | None:
     return None if key in MISSING else parse_number(key)
 
 
+@lru_cache(maxsize=2**14)
 def loose_key(text: str) -> str:
     """Blind to case, and to the class number in a label such as `2:yes`."""
     return label_key(_NUMBERED.sub("", text)).casefold()

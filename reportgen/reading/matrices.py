@@ -35,7 +35,6 @@ def class_probabilities(
 
 
 def _probabilities(column: Column, matrix: Array, options: Options, notes: list[Note]) -> Array:
-    about = {"file": column.file, "column": column.name}
     low, high = np.fmin.reduce(matrix, axis=None), np.fmax.reduce(matrix, axis=None)
     if high == np.inf:
         column.refuse(int((matrix == np.inf).any(axis=1).argmax()), "which is infinite. Clip the value.")
@@ -43,7 +42,7 @@ def _probabilities(column: Column, matrix: Array, options: Options, notes: list[
     if options.score_kind == "margin" or (not percent and (low < 0 or high > 1 + ROUNDING)):
         if options.score_kind == "probability":
             raise InputError(f"{column.title} runs from {low:g} to {high:g}, so --score-kind cannot be probability.")
-        notes.append(Note("softmax", about))
+        notes.append(column.note("softmax"))
         return _softmax(matrix)
     sums = matrix.sum(axis=1, keepdims=True, dtype=np.float64)
     if high <= 1 and not (abs(sums - 1) > ROUNDING).any():
@@ -55,7 +54,7 @@ def _probabilities(column: Column, matrix: Array, options: Options, notes: list[
             f"{column.title}: the two do not sum to one. Name the positive class's column with --score or, if they "
             "are logits, give --score-kind margin."
         )
-    notes.append(Note("rescaled", about))
+    notes.append(column.note("rescaled"))
     return np.asarray(matrix / sums.astype(matrix.dtype))
 
 

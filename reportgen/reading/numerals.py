@@ -22,7 +22,7 @@ _GROUPED = {
 
 def bare(text: str) -> str:
     """Without full-width digits, typographic minus signs and wrappers such as `tensor(...)`."""
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip().strip('"')
     wrapped = _WRAPPED.fullmatch(text)
     return (wrapped[1] or wrapped[2] or "").strip() if wrapped else text
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.options import Options
+from reportgen.reading.arrays import has_fraction
 from reportgen.reading.column import Column, stack
 from reportgen.reading.families import Family, class_families, class_named, label_families
 from reportgen.reading.labels import loose_key
@@ -92,7 +93,11 @@ class _Finder:
 
     def slot(self, column: Column, called: str | None) -> Slot:
         if self.multilabel:
-            return "pred" if called != "score" and (column.vectors is None or not _has_scores(column)) else "score"
+            return (
+                "pred"
+                if called != "score" and (column.vectors is None or not has_fraction(column.vectors))
+                else "score"
+            )
         if column.bracketed:
             return "pred" if self.quantity and not self.labels else "score"
         if called == "score":
@@ -118,8 +123,12 @@ class _Finder:
         if any(not _alike(preds[0], other) for other in preds[1:]):
             names = listed(pred.name for pred in preds)
             raise InputError(f"{self.table.file}: any of {names} could be the prediction. Name them with --pred.")
-        best = min(scores, key=_preference, default=None)
-        return Output(name, preds[0] if preds else None, best and best.column, best and best.about)
+        # A label's number is no score.
+        scores = [score for score in scores if not (preds and _is_code_of(preds[0], score.column))]
+        if not scores:
+            return Output(name, preds[0])
+        best = min(scores, key=_preference)
+        return Output(name, preds[0] if preds else None, best.column, best.about)
 
     def named_by_options(self) -> list[Output]:
         def given(names: Sequence[str], slot: Slot) -> list[_Candidate]:
@@ -167,7 +176,7 @@ class _Finder:
             return all(member.name.vague and not member.column.parts for member in members)
 
         def within_one(members: Sequence[_Candidate]) -> bool:
-            return not self.quantity and all(_within_one(member.column) for member in members)
+            return not self.quantity and all(member.column.within_one for member in members)
 
         if "" not in models and all(map(vague, models.values())):
             return models
@@ -178,13 +187,13 @@ class _Finder:
         """Where no name says so, the other columns are predictions only if all of them look it."""
         names = [name for name in free if parse_name(name).role in (None, "target")]
         same = [name for name in free if squash(name) == squash(self.truth.name)]
-        columns = self.table.columns(same or names[:200]) if truth_apart or parse_name(self.truth.name).role else []
+        if same and set(names) - set(same) and self.is_truth_again(self.table[same[0]]):
+            same, names = [], [name for name in names if name not in same]
+        columns = self.table.columns(same or names[:200]) if truth_apart or _plainly_truth(self.truth) else []
         if truth_apart and len(columns) > 1 and all(name.startswith("column") for name in names):
             columns = [stack(columns, None)]
         evident = truth_apart and len(columns) == 1
-        if not evident and not (
-            (truth_apart or _plainly_truth(self.truth)) and all(map(self.looks_predicted, columns))
-        ):
+        if not evident and not all(map(self.looks_predicted, columns)):
             return []
         return [self.output(column.name, [self.candidate(column, "pred", names)]) for column in columns]
 
@@ -194,18 +203,25 @@ class _Finder:
         if self.labels and is_discrete(column) and column.keys - MISSING <= self.truth.keys:
             return True
         if not self.quantity or not column.numeric:
-            return len(self.keys) <= 2 and _within_one(column)
+            return len(self.keys) <= 2 and column.within_one
         errors = column.loose_numbers - self.truth.loose_numbers
         known = np.isfinite(errors)
         return bool(known.any() and np.mean(errors[known] ** 2) < 1.5 * np.var(self.truth.loose_numbers[known]))
 
     def with_plain_label(self, output: Output, free: Sequence[str]) -> Output:
-        """Beside the truth and a `Score`, `Label` is the prediction; so is mlr3's `response`."""
-        names = [name for name in free if squash(name) in ("label", "response", "class")]
-        labels = [column for column in self.table.columns(names) if self.looks_predicted(column)]
-        if output.pred is not None or len(labels) != 1 or _alike(labels[0], self.truth, strictly=True):
+        """Beside the truth, `response` is the prediction. So is `Label`, if the score is of no use without one."""
+        score, names = output.score, {"response", squash(self.truth.name)}
+        if score is None or (score.numeric and (len(self.keys) > 2 or not (score.loose_numbers < 0.5).any())):
+            names.add("label")
+        columns = self.table.columns([name for name in free if squash(name) in names])
+        labels = [column for column in columns if self.slot(column, "pred") == "pred" and self.looks_predicted(column)]
+        if output.pred is not None or len(labels) != 1 or (score is None and self.is_truth_again(labels[0])):
             return output
-        return replace(output, pred=labels[0])
+        copied = self.is_truth_again(labels[0]) and squash(labels[0].name) == squash(self.truth.name)
+        return output if copied else replace(output, pred=labels[0])
+
+    def is_truth_again(self, column: Column) -> bool:
+        return _alike(column, self.truth) and (column.fractional or column.keys == self.truth.keys)
 
 
 def find_outputs(
@@ -223,8 +239,9 @@ def find_outputs(
     else:
         free = [name for name in free if name not in options.by or not parse_name(name).vague]
         outputs = finder.named_by_themselves(free) or finder.unnamed(free, truth_apart)
-        if len(outputs) == 1 and outputs[0].pred is None:
-            outputs = [finder.with_plain_label(outputs[0], free)]
+        if len(outputs) <= 1:
+            lone = finder.with_plain_label(outputs[0] if outputs else Output(""), free)
+            outputs = [lone] if lone.columns else []
     if not outputs:
         raise InputError(
             f"{table.file}: no column's name says that it is a prediction. Name it with --pred (labels or values) or "
@@ -256,20 +273,16 @@ def _preference(member: _Candidate) -> tuple[bool, ...]:
     return unusable, not member.column.bracketed, not member.name.has(PROBABILITY), member.name.has(MARGIN)
 
 
-def _has_scores(column: Column) -> bool:
-    return bool((np.floor(column.matrix) < column.matrix).any())
-
-
-def _within_one(column: Column) -> bool:
-    return column.numeric and not (abs(column.loose_numbers - 0.5) > 0.5).any()
-
-
 def _plainly_truth(truth: Column) -> bool:
     return parse_name(truth.name).role == "truth"
 
 
-def _alike(first: Column, second: Column, strictly: bool = False) -> bool:
-    """Whether two columns say the same: in the same words or, unless `strictly`, in a code of their own."""
+def _is_code_of(pred: Column, score: Column) -> bool:
+    return is_discrete(score) and len(score.factor.levels) > 1 and not pred.numeric and _alike(pred, score)
+
+
+def _alike(first: Column, second: Column) -> bool:
+    """Whether two columns say the same, if only in different codes."""
     if not (is_discrete(first) and is_discrete(second)):
         return first.numeric and second.numeric and np.array_equal(first.loose_numbers, second.loose_numbers, True)
-    return np.array_equal(first.factor.codes, second.factor.codes) and (not strictly or first.keys == second.keys)
+    return np.array_equal(first.factor.codes, second.factor.codes)

@@ -83,8 +83,8 @@ def _refuse_disagreement(drafts: Sequence[Draft], ends: Array, *rows: int) -> No
     key = layout.study.id
     assert key is not None
     raise InputError(
-        f"The truth of {key.name} {quoted(key.text(position))} is {places[0]}, but {places[1]}. Mend the truth, or name "
-        "the column that identifies a case with --id."
+        f"The truth of {key.name} {quoted(key.text(position))} is {places[0]}, but {places[1]}. Mend the truth, "
+        "or name the column that identifies a case with --id."
     )
 
 

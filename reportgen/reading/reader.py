@@ -46,7 +46,7 @@ def _read(sources: Iterable[Source], options: Options, earlier_positive: str | N
     if all(is_benchmark(source.table, options) for source in inputs):
         return _read_benchmark(inputs, options)
     truths = _open_beside(options.truth_file, "--truth-file", options, hasher)
-    layouts = [find_layout(source, truths and truths.table, options) for source in inputs]
+    layouts = [find_layout(source, truths.table if truths else None, options) for source in inputs]
     notes = [note for source in [*inputs, truths] if source is not None for note in source.table.notes]
     problem = find_problem(layouts, options, notes)
     drafts = _drafts(layouts, problem, options, notes)
@@ -119,7 +119,8 @@ def _names(found: Sequence[str], files: Sequence[str], options: Options) -> list
         if len(options.name) != len(found) or len(set(options.name)) < len(found):
             raise InputError(f"--name needs one distinct name for each of these {len(found)} models: {listed(found)}.")
         return list(options.name)
-    uses, names = Counter(found), []
+    uses = Counter(found)
+    names: list[str] = []
     for name, file in zip(found, files, strict=True):
         name = f"{file} {name}" if uses[name] > 1 and file != name else name
         names.append(name if name not in names else f"{name} ({len(names) + 1})")
@@ -185,7 +186,9 @@ def _row_names(layout: Layout) -> RowNames:
 
 
 def _files(source: Input, roles: dict[str, list[str]]) -> list[InputFile]:
-    return [InputFile(file.name, file.sha256 and file.sha256.result(), file.rows, roles) for file in source.files]
+    return [
+        InputFile(file.name, file.sha256.result() if file.sha256 else None, file.rows, roles) for file in source.files
+    ]
 
 
 def _distinct(notes: Sequence[Note]) -> tuple[Note, ...]:

@@ -68,7 +68,7 @@ def _of_mappings(file: str, document: dict[str, Any], by_column: bool) -> dict[s
         return {"id": list(document), VALUES: values}
     if len(values) == 1 and not by_column:
         return _columns(file, values[0])
-    if not by_column and len(values) > len(values[0]) or any(parse_name(key).predictive for key in values[0]):
+    if (not by_column and len(values) > len(values[0])) or any(parse_name(key).predictive for key in values[0]):
         return {"id": list(document), **_of_records(values)}
     index = list(dict.fromkeys(key for column in values for key in column))
     return {"index": index, **{name: [column.get(key) for key in index] for name, column in document.items()}}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import lgamma, log
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from reportgen.reading.vocabulary import CONFIDENCE, MARGIN, parse_name
 from reportgen.reading.wording import listed, quoted
 from reportgen.results import Note, PositiveReason, ScoreKind
 
+_ROWS_TO_SHOW_A_THRESHOLD = 10
 _SLACK = 1e-6
 """Float32 arithmetic leaves probabilities this far outside [0, 1]."""
 
@@ -54,13 +54,12 @@ def find_meaning(draft: Draft, classes: Classes, options: Options, notes: list[N
         return Meaning()
     if scores.ndim == 2:
         return Meaning("probability")
-    about = {"file": column.file, "column": column.name}
     if options.score_kind == "confidence" and predicted is None:
         raise InputError(f"{column.title}: a confidence needs the label that it goes with. Name that with --pred.")
     if draft.output.about is not None and options.score_kind != "confidence":
         return Meaning(score_kind(scores, column, options), classes.find(draft.output.about), "score_name")
     if predicted is not None and (scale := _confidence_scale(scores, predicted, column, options)):
-        notes.append(Note("confidence_converted", about))
+        notes.append(column.note("confidence_converted"))
         return Meaning("probability", confidence_scale=scale)
     favours = None if predicted is None else _favoured(scores, predicted)
     return Meaning(score_kind(scores, column, options), favours, None if favours is None else "predicted_labels")
@@ -78,20 +77,17 @@ def _confidence_scale(scores: Array, predicted: Array, column: Column, options: 
         score_kind(scores, column, options)
     if options.score_kind is not None or scale is None:
         return scale if options.score_kind == "confidence" else None
-    lowest = [scores.min(where=predicted == code, initial=np.inf) for code in (0, 1)]
-    high_for_both = scores.min() >= scale / 2 or (np.isfinite(lowest).all() and sum(lowest) >= scale)
-    if not high_for_both and not parse_name(column.name).has(CONFIDENCE):
-        return None
-    if not np.isfinite(lowest).all():
-        return scale if high_for_both else None
-    parted = _favoured(scores, predicted) is not None
-    return scale if not parted or (high_for_both and _could_be_chance(predicted)) else None
-
-
-def _could_be_chance(predicted: Array) -> bool:
-    """Whether so few rows would often be parted by any score."""
-    rows, ones = len(predicted), int(predicted.sum())
-    return lgamma(rows + 1) - lgamma(ones + 1) - lgamma(rows - ones + 1) < log(200)
+    sides = sorted((scores[predicted == code] for code in (0, 1)), key=lambda side: side.min(initial=np.inf))
+    all_high = scores.min() >= scale / 2
+    if not len(sides[1]):
+        return scale if all_high else None
+    parted = sides[0].max() <= sides[1].min() and sides[0].min() < sides[1].max()
+    if all_high:
+        # A few doubtful rows of one label look parted too.
+        return None if parted and min(map(len, sides)) >= _ROWS_TO_SHOW_A_THRESHOLD else scale
+    if not parted and sides[0].min() + sides[1].min() >= scale:
+        return scale  # The threshold was not one half.
+    return scale if parse_name(column.name).has(CONFIDENCE) and _favoured(scores, predicted) is None else None
 
 
 def _favoured(scores: Array, predicted: Array) -> int | None:
@@ -143,11 +139,11 @@ def orient(draft: Draft, meaning: Meaning, classes: Classes, positive: int, note
     """Make the rows Boolean, and the scores speak for the positive class."""
     turned = meaning.favours not in (None, positive)
     if (column := draft.output.score) is not None:
-        about = {"file": column.file, "column": column.name, "positive": classes.names[positive]}
+        yes, no = classes.names[positive], classes.names[1 - positive]
         if turned:
-            notes.append(Note("score_turned", about | {"negative": classes.names[1 - positive]}))
+            notes.append(column.note("score_turned", positive=yes, negative=no))
         elif _is_mute(draft, meaning) and conventional_positive(classes.names) == 1 - positive:
-            notes.append(Note("score_taken_as_positive", about))
+            notes.append(column.note("score_taken_as_positive", positive=yes))
 
     def oriented(rows: Rows) -> Rows:
         scores, predicted = rows.scores, None if rows.predicted is None else rows.predicted == positive
@@ -181,7 +177,7 @@ def settle_multiclass(draft: Draft, classes: Classes, notes: list[Note]) -> None
     if draft.rows.predicted is None:
         raise InputError(
             f"{column.title} holds one score a row, but {quoted(draft.layout.truth.name)} has {len(classes.names)} "
-            f"classes: {listed(classes.names, 6)}. Give a score for each class, labels with --pred, or --task regression."
+            f"classes: {listed(classes.names, 6)}. Give a score per class, --pred or --task regression."
         )
     scale = _percent_scale(scores)
     if scale is None:

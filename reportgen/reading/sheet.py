@@ -36,7 +36,8 @@ def usual_width(rows: Grid) -> tuple[int, int]:
 
 def known_names(row: Sequence[str], options: Options) -> int:
     named = set(map(squash, named_columns(options)))
-    return len({cell for cell in row if cell and (squash(cell) in named or parse_name(cell).role)})
+    words = {cell for cell in row if cell.strip("0123456789.,-+eE")}
+    return sum(1 for cell in words if squash(cell) in named or parse_name(cell).role)
 
 
 def find_header(rows: Grid, options: Options) -> Header:

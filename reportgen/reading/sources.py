@@ -104,8 +104,9 @@ def _matches(given: str) -> list[Path]:
         if path.is_dir() and not _parts(path) and not (inside and all(_NUMBERS["fold"].match(f.name) for f in inside)):
             raise InputError(f"{given} is a folder with no Parquet parts. Give its files, as in {path / '*.csv'}.")
         return inside if inside and not _parts(path) else [path]
-    if found := sorted(glob.glob(str(path), recursive=True), key=natural_order):  # noqa: PTH207
-        return [Path(match) for match in found]
+    matches = map(Path, sorted(glob.glob(str(path), recursive=True), key=natural_order))  # noqa: PTH207
+    if found := [match for match in matches if match.is_file() or _parts(match)]:
+        return found
     beside = [file.name for file in _visible(path.parent)] if os.path.isdir(path.parent) else []  # noqa: PTH112
     raise InputError(f"There is no file {given!r}.{did_you_mean(path.name, beside[:2000])}")
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -13,17 +14,18 @@ from reportgen.reading import limits
 from reportgen.reading.arrays import positions_by_code
 from reportgen.reading.column import Column, relabel, reorder
 from reportgen.reading.ids import is_unique
-from reportgen.reading.labels import natural_order
+from reportgen.reading.labels import natural_order, polarity
 from reportgen.reading.table import Table
 from reportgen.reading.truth import is_discrete, unclaimed
-from reportgen.reading.vocabulary import SPLITS, parse_name, squash
+from reportgen.reading.vocabulary import SPLITS, parse_name, split_words, squash
 from reportgen.reading.wording import listed, quoted
-from reportgen.results import Note
 
 _SPLIT_OF_WORD = {word: split for split, words in SPLITS.items() for word in words}
 _FOLD = re.compile(r"(?i)(?:fold|resample|slice)[-_ ]?\d+")
 _REPEAT = re.compile(r"(?i)(?:rep|repeat|bootstrap|boot)[-_ ]?\d+|apparent")
 _FOLD_AND_REPEAT = re.compile(r"(?i)(fold[-_ ]?\d+)[._ ](rep[a-z]*[-_ ]?\d+)")
+_INFERRED = ("id", "fold", "repeat", "split", "dataset", "model")
+_SURELY_SPLITS = ("split", "set", "subset", "partition")
 _FEW_MODELS = 8
 
 
@@ -75,17 +77,20 @@ def find_study(table: Table, options: Options, taken: Collection[str], truth: Co
         if (column := given(option)) is not None:
             _add_given(study, role, column)
     for name in free:
-        if (role := parse_name(name).role) in _INFERRED and not (name in study.by and role in ("model", "dataset")):
+        role = parse_name(name).role or ""
+        if role in _INFERRED and not (name in study.by and role in ("model", "dataset")):
             _infer(study, table, role, table[name])
     for name in free:
         if truth is not None and parse_name(name).role == "round" and _repeats_truth(table[name], truth, study):
             study.add("repeat", table[name])
     used = {column.name for column in study.columns.values()}
-    study.id, study.firm_id = (given("id"), True) if options.id else _find_id(table, [n for n in free if n not in used])
+    unused = [name for name in free if name not in used]
+    # The groups' column may be the only id.
+    unused += [study.group.name] if study.group else []
+    study.id, study.firm_id = (given("id"), True) if options.id else _find_id(table, unused)
+    if study.counts is None and study.weights is None:
+        table.notes += [table[name].note("count_unused") for name in unused if parse_name(name).role == "count"]
     return study
-
-
-_INFERRED = ("id", "fold", "repeat", "split", "dataset", "model")
 
 
 def _add_given(study: Study, role: str, column: Column) -> None:
@@ -95,7 +100,7 @@ def _add_given(study: Study, role: str, column: Column) -> None:
         study.add(role, column)
 
 
-def _infer(study: Study, table: Table, role: str | None, column: Column) -> None:
+def _infer(study: Study, table: Table, role: str, column: Column) -> None:
     """A name proposes a role, and the values settle it."""
     if role == "id":
         if _FOLD.match(column.text(0)) or _REPEAT.match(column.text(0)):
@@ -103,18 +108,20 @@ def _infer(study: Study, table: Table, role: str | None, column: Column) -> None
         elif column.text(0) == "train/test split":
             study.add("fold", column)
         return
-    if column.fractional or column.bracketed or not column.factor.levels:
+    if column.fractional or column.bracketed or not column.distinct or (role == "split" and column.distinct > 1000):
         return
-    splits = [_split_of(level) for level in column.factor.levels[:20]]
-    if role != "model" and (all(splits) or (role == "split" and any(splits))):
+    splits = [_split_of(column.name, level) for level in column.factor.levels] if column.distinct < 100 else []
+    if role != "model" and any(splits) and (all(splits) or squash(column.name) in _SURELY_SPLITS):
         study.add("split", column, _splits(column))
     elif role == "split":
         if squash(column.name) == "split" and (column.numeric or _all(column, _FOLD.fullmatch)):
             study.add("fold", column)
+    elif not column.factor.levels:
+        return
     elif role == "model" and not _shares_rows_evenly(column):
-        table.notes.append(Note("model_column_unused", {"file": table.file, "column": column.name}))
+        table.notes.append(column.note("model_column_unused"))
     elif role != "fold" or not _add_resamples(study, column):
-        study.add(str(role), column)
+        study.add(role, column)
 
 
 def _all(column: Column, test: Callable[[str], object]) -> bool:
@@ -125,7 +132,7 @@ def _add_resamples(study: Study, column: Column) -> bool:
     """From values that say what they are: Fold01, Bootstrap07, Fold01.Rep2."""
     if _all(column, _FOLD_AND_REPEAT.fullmatch):
         for role, part in (("fold", r"\1"), ("repeat", r"\2")):
-            factor = relabel(column.factor, lambda level, part=part: _FOLD_AND_REPEAT.sub(part, level))  # type: ignore[misc]
+            factor = relabel(column.factor, partial(_FOLD_AND_REPEAT.sub, part))
             study.add(role, column, reorder(factor, sorted(factor.levels, key=natural_order)))
     elif _all(column, _REPEAT.fullmatch):
         study.add("repeat", column)
@@ -136,17 +143,23 @@ def _add_resamples(study: Study, column: Column) -> bool:
     return True
 
 
-def _split_of(level: str) -> str | None:
-    return _SPLIT_OF_WORD.get(squash(level))
+def _split_of(name: str, level: str) -> str | None:
+    """From the likes of `Train`, `test_2` and, in a column called `is_train`, 1."""
+    flagged = _SPLIT_OF_WORD.get(re.sub("^(is|in)", "", squash(name)))
+    if flagged in ("train", "test") and (side := polarity(level)) is not None:
+        return "train" if side == (flagged == "train") else "test"
+    # `mnist_test` names a data set.
+    words = split_words(level)[:1] if squash(name) in _SURELY_SPLITS else ()
+    return next((_SPLIT_OF_WORD[word] for word in (squash(level), *words) if word in _SPLIT_OF_WORD), None)
 
 
 def _splits(column: Column) -> Factor:
-    if unknown := [level for level in column.categories.levels if _split_of(level) is None]:
+    if unknown := [level for level in column.categories.levels if _split_of(column.name, level) is None]:
         raise InputError(
             f"{column.title} holds {listed(unknown, 5)}, where train, validation or test belongs. Rename those values; "
             f"if they are folds, give --fold {quoted(column.name)}."
         )
-    return reorder(relabel(column.categories, _split_of), list(SPLITS))
+    return reorder(relabel(column.categories, partial(_split_of, column.name)), list(SPLITS))
 
 
 def _shares_rows_evenly(column: Column) -> bool:

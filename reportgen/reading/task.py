@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.reading import limits
+from reportgen.reading.arrays import sample
 from reportgen.reading.column import Column
 from reportgen.reading.layout import Layout
 from reportgen.reading.numerals import MISSING
@@ -35,8 +36,8 @@ def _is_quantity(truth: Column, output: Output) -> bool:
     pred = output.pred if output.pred is not None and output.pred.numeric else None
     if truth.fractional:
         # Half-stars are classes only if they alone are predicted.
-        few = pred is not None and pred.distinct <= truth.distinct <= min(_MANY_VALUES, len(truth) // 3)
-        return not (few and pred is not None and pred.keys <= truth.keys)
+        few = len(np.unique(sample(truth.loose_numbers))) <= min(_MANY_VALUES, len(truth) // 3)
+        return not (few and pred is not None and pred.distinct <= truth.distinct and pred.keys <= truth.keys)
     if truth.distinct > limits.CLASSES:
         return pred is not None and _errors_are_near(truth, pred)
     if pred is None or len(truth.keys - MISSING) <= 2:
@@ -48,7 +49,7 @@ def _is_quantity(truth: Column, output: Output) -> bool:
 
 
 def _check_not_probabilities(truth: Column, pred: Column) -> None:
-    if len(truth.keys) <= _MANY_VALUES and not (abs(pred.loose_numbers - 0.5) > 0.5).any():
+    if len(truth.keys) <= _MANY_VALUES and pred.within_one:
         raise InputError(
             f"{pred.title} looks like a probability, but {quoted(truth.name)} has {len(truth.keys - MISSING)} values "
             "and not two. Mend the truth, or give --task regression."

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.reading import limits
-from reportgen.reading.arrays import combine, densify
+from reportgen.reading.arrays import combine, densify, has_fraction
 from reportgen.reading.cells import named_codes
 from reportgen.reading.column import Column, stack
 from reportgen.reading.labels import label_name, natural_order
@@ -47,6 +47,12 @@ def truth_candidates(table: Table, options: Options) -> list[str]:
         return None
 
     ranks = {name: found for name in names if (found := rank(name)) is not None}
+    # Beside a truth of `real` and `fake`, the column `real` is that class's probability.
+    if len(ranks) > 1:
+        labels = {squash(level) for c in table.columns(list(ranks)) if is_discrete(c) for level in c.factor.levels}
+        ranks = {
+            name: found for name, found in ranks.items() if not (squash(name) in labels and table[name].fractional)
+        }
     best = min(ranks.values(), default=None)
     # OpenML's `correct` is the true label; anyone else's is a tick.
     ticks = [name for name in names if squash(name) == "correct" and best is None]
@@ -121,7 +127,7 @@ def _expanded(column: Column, options: Options) -> Column:
         return column
     if holds_flags(column):
         return _collapsed(replace(column, cells=column.matrix), options)
-    if column.vectors is not None and (np.floor(column.vectors) < column.vectors).any():
+    if column.vectors is not None and has_fraction(column.vectors):
         raise InputError(f"{column.title} holds several numbers a row. Evaluate one target at a time, with --truth.")
     return label_sets(column) if options.task in (None, "multilabel") else column
 

@@ -22,7 +22,11 @@ WHOLE_NAMES = {
     ),
     "repeat": _set("repeat repeats rep repetition repeatid repeatno repeatnr seed bootstrap 重复 重复次数"),
     "round": _set("run runid round iteration iter trial 轮次"),
-    "split": _set("split set subset partition phase stage splitname datasplit settype datatype 划分 数据划分"),
+    "split": _set(
+        "split set subset partition phase stage splitname datasplit settype datatype traintest type mode "
+        "sample source istrain train intrain istest 划分 数据划分"
+    ),
+    "count": _set("count counts freq frequency n 频数"),
     "dataset": _set("dataset datasets datasetname datasetid 数据集"),
     "model": _set(
         "model models modelname modelid classifier classifiername algorithm algo method learner learnerid estimator "
@@ -48,7 +52,7 @@ VAGUE_PRED = _set("estimate estimated output outputs 输出")
 # Words that add nothing to a role, and words that cancel it.
 FILLER = _set(
     "value values val valid test ground id ids idx index name names category classes of is function max top final "
-    "positive pos model 值 结果 名称 类 分类 的 模型"
+    "positive pos model binary bin int num str encoded 值 结果 名称 类 分类 的 模型"
 )
 VETO = _set(
     "correct incorrect error err residual residuals diff loss lower upper std sd se var variance time date rank "
@@ -56,7 +60,7 @@ VETO = _set(
 )
 
 SPLITS = {
-    "train": _set("train training trainset analysis insample 训练 训练集"),
+    "train": _set("train training trainset trainval analysis insample 训练 训练集"),
     "validation": _set("val valid validation validate dev development eval evaluation oof 验证 验证集"),
     "test": _set("test testing testset holdout heldout assessment outofsample oob 测试 测试集"),
 }
@@ -124,7 +128,9 @@ def parse_name(name: str) -> Name:
 def _role(words: tuple[str, ...]) -> str | None:
     present = set(words)
     runner_up = re.search(r"\btop \d", " ".join(words))
-    if present & VETO or runner_up or words == ("p", "value"):
+    # The probability of the true class would give the truth away.
+    of_truth = present & TRUTH and present & {"class", "label"} and present & (PROBABILITY | CONFIDENCE | {"p"})
+    if present & VETO or runner_up or of_truth or words == ("p", "value"):
         return None
     if present & TRUTH and not present & (PRED | PROBABILITY | MARGIN | CONFIDENCE | {"p"}):
         return "truth"

@@ -11,7 +11,7 @@ from reportgen.reading.arrays import combine, densify, first_repeated, positions
 from reportgen.reading.column import Column
 from reportgen.reading.drafts import Draft
 from reportgen.reading.ids import whole_numbers
-from reportgen.reading.vocabulary import parse_name, squash
+from reportgen.reading.vocabulary import squash
 from reportgen.reading.wording import quoted
 from reportgen.results import Design, Note
 
@@ -41,10 +41,9 @@ def usable_ids(draft: Draft, ids: Array | None, notes: list[Note]) -> Array | No
         return None
     if (repeated := first_repeated(_within(ids, rows.datasets, rows.repeats))) is None:
         return ids
-    counts_rows = parse_name(study.id.name).role == "counter"
     if rows.folds is not None and first_repeated(_within(ids, rows.datasets, rows.repeats, rows.folds)) is None:
         if (
-            counts_rows
+            study.counts_rows
             or rows.repeats is not None
             or first_disagreement(_within(ids, rows.datasets, dense=True), rows.truth) is not None
         ):
@@ -58,7 +57,7 @@ def usable_ids(draft: Draft, ids: Array | None, notes: list[Note]) -> Array | No
         draft.rows = replace(rows, folds=folds)
         notes.append(Note("folds_from_counter", {"column": study.id.name, "folds": len(folds.levels)}))
         return None
-    if not study.firm_id and not counts_rows:
+    if not study.firm_id and not study.counts_rows:
         notes.append(study.id.note("id_repeats"))
         return None
     return study.id.refuse(

@@ -212,8 +212,12 @@ class Column:
                 return np.zeros(len(self), bool)
             return np.asarray(np.isnan(self.cells if self.cells.ndim == 1 else self.cells[:, 0]))
         whole = rf"(?i)^[\s\xa0]*(?:{pattern})[\s\xa0]*$"
-        found = pc.match_substring_regex(forms.as_text(self.cells), whole)
-        return to_numpy(found, null=bool(re.fullmatch(pattern, "")))
+        null = bool(re.fullmatch(pattern, ""))
+        if forms.is_text(self.cells.type):
+            return to_numpy(pc.match_substring_regex(self.cells, whole), null=null)
+        codes, values = self._encoded
+        found = np.append(to_numpy(pc.match_substring_regex(values, whole)), null)
+        return found[codes] if found[:-1].any() else (codes < 0) & null
 
 
 def stack(columns: Sequence[Column], headers: Sequence[str] | None) -> Column:

@@ -1,7 +1,7 @@
 """From a table's columns to each model's rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,6 +42,9 @@ class Draft:
     def own(self, values: Array) -> Array:
         """This model's part of one of the table's columns."""
         return values if self.at is None else values[self.at]
+
+    def change(self, changed: Callable[[Rows], Rows]) -> None:
+        self.rows, self.training = changed(self.rows), self.training and changed(self.training)
 
     def keep(self, rows: Array) -> None:
         self.rows, self.at = self.rows[rows], rows if self.at is None else self.at[rows]

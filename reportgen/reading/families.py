@@ -136,7 +136,7 @@ def _class_matrix(
     # A class that no row has still has its column.
     others = {name: inside for name in free if name not in members and (inside := pattern.inside(name))}
     if not pattern.stem:
-        others = {name: inside for name, inside in others.items() if parse_name(name).role is None}
+        others = {name: inside for name, inside in others.items() if not parse_name(name).known}
     named = stack(table.columns(list(members)), list(members.values()))
     if sums_to_one(named.cells) and len(members) > 1:
         return named

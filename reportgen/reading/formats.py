@@ -114,7 +114,7 @@ def _read_numpy(content: Content) -> Table:
     arrays = {name: array for name, array in arrays.items() if array.ndim in (1, 2)}
     if not arrays:
         raise InputError(f"{content.file} holds no array of one or two dimensions.")
-    rows = max(len(array) for array in [a for n, a in arrays.items() if parse_name(n).role] or arrays.values())
+    rows = max(len(array) for array in [a for n, a in arrays.items() if parse_name(n).known] or arrays.values())
     columns = {n: cells_of_numpy(a) for n, a in arrays.items() if len(a) == rows or parse_name(n).predictive}
     table = table_of_cells(content.file, columns)
     if classes is not None and classes.dtype.kind in "US":

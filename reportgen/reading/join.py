@@ -36,7 +36,7 @@ def join(table: Table, truths: Table, options: Options) -> Joined:
     keys = _find_keys(table, truths, options)
     names = unclaimed(truths, options)
     names = [name for name in names if name not in id_candidates(names) and not (keys and name == keys[1].name)]
-    others = [name for name in names if parse_name(name).role in (None, "pred", "score")] or names
+    others = [name for name in names if parse_name(name).role in (None, "aside", "pred", "score")] or names
     truth = find_truth(truths, options, [name for name in others if name in table.names] or others)
     wanted = [truths.find(name) for name in [*named_columns(options), "sample_weight"] if not table.find(name)]
     extra = truths.columns([name for name in wanted if name is not None and name not in truth.sources])
@@ -60,9 +60,7 @@ def _find_keys(table: Table, truths: Table, options: Options) -> tuple[Column, C
     named = id_candidates(shared)
     # Any shared column may be the id, unless it is the only one and so the thing predicted.
     unnamed = [
-        name
-        for name in list(shared)[:1]
-        if parse_name(name).role is None and min(len(truths.names), len(table.names)) > 1
+        name for name in list(shared)[:1] if not parse_name(name).known and min(len(truths.names), len(table.names)) > 1
     ]
     unnamed = [name for name in unnamed if not truths[name].fractional and name != NUMBERED.format(1)]
     counters = [name for name in named if parse_name(name).role == "counter"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.reading.arrays import has_fraction
+from reportgen.reading.arrays import has_fraction, parted
 from reportgen.reading.column import Column, stack
 from reportgen.reading.families import Family, class_families, class_named, label_families
 from reportgen.reading.labels import loose_key
@@ -21,6 +21,8 @@ from reportgen.reading.vocabulary import MARGIN, PRED, PROBABILITY, Name, parse_
 from reportgen.reading.wording import listed, some
 from reportgen.results import Note
 
+_MANY_TEXTS = 10
+_CODES = frozenset({"id", "ids", "idx", "index"})
 Slot = Literal["pred", "score"]
 
 
@@ -144,8 +146,7 @@ class _Finder:
 
     def named_by_themselves(self, free: Sequence[str]) -> list[Output]:
         found = self.candidates(free)
-        if self.quantity and not any(member.slot == "score" and member.column.bracketed for member in found):
-            found = [member for member in found if member.column.numeric or not member.name.qualifier] or found
+        found = [member for member in found if not self.is_beside_the_point(member)] or found
         models: dict[str, list[_Candidate]] = {}
         for member in found:
             models.setdefault(self.model_of(member), []).append(member)
@@ -155,10 +156,23 @@ class _Finder:
             if slots[0].isdisjoint(slots[1]):
                 models = {"": [member for members in models.values() for member in members]}
         outputs = [self.output(_title(members), members) for members in models.values()]
-        used = {name for output in outputs for names in output.columns.values() for name in names}
-        if unused := [member.title for member in found if member.column.sources[0] not in used]:
+        used = [column for output in outputs for column in (output.pred, output.score) if column is not None]
+        if unused := [m.title for m in found if not any(m.column is c or _is_code_of(c, m.column) for c in used)]:
             self.table.notes.append(Note("columns_unused", {"file": self.table.file, "columns": some(unused)}))
         return outputs
+
+    def is_beside_the_point(self, member: _Candidate) -> bool:
+        """As `predicted_at` and `prediction_id` are."""
+        column = member.column
+        if self.multilabel or column.bracketed:
+            return False
+        if member.name.has(_CODES) and member.name.role == "pred":
+            return not self.looks_labelled(column)
+        return bool(member.name.qualifier) and not column.numeric and not self.meets(column)
+
+    def looks_labelled(self, column: Column) -> bool:
+        """Whether most of its distinct values are the truth's labels."""
+        return self.meets(column) and 2 * len(column.keys & self.truth.keys) > len(column.keys - MISSING)
 
     def model_of(self, member: _Candidate) -> str:
         """Empty where the name says no more than the role, or the role and the thing predicted."""
@@ -175,13 +189,14 @@ class _Finder:
         def vague(members: Sequence[_Candidate]) -> bool:
             return all(member.name.vague and not member.column.parts for member in members)
 
-        def within_one(members: Sequence[_Candidate]) -> bool:
-            return not self.quantity and all(member.column.within_one for member in members)
+        def scoring(members: Sequence[_Candidate]) -> bool:
+            labels = [member.column for member in models.get("", []) if member.slot == "pred"]
+            return not self.quantity and all(m.column.within_one or _parts(m.column, labels) for m in members)
 
         if "" not in models and all(map(vague, models.values())):
             return models
         scored = any(member.slot == "score" for member in models.get("", []))
-        return {m: of for m, of in models.items() if not m or not vague(of) or (within_one(of) and not scored)}
+        return {m: of for m, of in models.items() if not m or not vague(of) or (scoring(of) and not scored)}
 
     def unnamed(self, free: Sequence[str], truth_apart: bool) -> list[Output]:
         """Where no name says so, the other columns are predictions only if all of them look it."""
@@ -192,6 +207,9 @@ class _Finder:
         columns = self.table.columns(same or names[:200]) if truth_apart or _plainly_truth(self.truth) else []
         if truth_apart and len(columns) > 1 and all(name.startswith("column") for name in names):
             columns = [stack(columns, None)]
+        # Dates and texts are neither models nor features that could pass for one.
+        prose = [c for c in columns if not (c.numeric or c.bracketed or self.meets(c)) and c.distinct > _MANY_TEXTS]
+        columns = [column for column in columns if column not in prose] or columns
         evident = truth_apart and len(columns) == 1
         if not evident and not all(map(self.looks_predicted, columns)):
             return []
@@ -277,8 +295,15 @@ def _plainly_truth(truth: Column) -> bool:
     return parse_name(truth.name).role == "truth"
 
 
+def _parts(score: Column, preds: Sequence[Column]) -> bool:
+    """Whether a threshold on the score gives the predicted labels."""
+    if len(preds) != 1 or not score.numeric or not is_discrete(preds[0]) or len(preds[0].factor.levels) != 2:
+        return False
+    return parted(*(score.loose_numbers[preds[0].factor.codes == code] for code in (0, 1)))
+
+
 def _is_code_of(pred: Column, score: Column) -> bool:
-    return is_discrete(score) and len(score.factor.levels) > 1 and not pred.numeric and _alike(pred, score)
+    return not pred.numeric and is_discrete(score) and len(score.factor.levels) > 1 and _alike(pred, score)
 
 
 def _alike(first: Column, second: Column) -> bool:

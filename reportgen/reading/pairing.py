@@ -1,5 +1,6 @@
 """Which models were tested on the same cases, and their rows in one order."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -12,7 +13,6 @@ from reportgen.reading.arrays import combine, densify
 from reportgen.reading.cases import cases_by_position, first_disagreement, truth_agrees, usable_ids
 from reportgen.reading.drafts import Draft
 from reportgen.reading.ids import identify
-from reportgen.reading.vocabulary import parse_name
 from reportgen.reading.wording import quoted
 from reportgen.results import Note
 
@@ -27,7 +27,10 @@ def link(drafts: Sequence[Draft], notes: list[Note]) -> Literal["id", "order"] |
     for number, draft in enumerate(drafts):
         draft.test_set = number
     identified = _link_by_id({draft: ids for draft, ids in found.items() if ids is not None})
-    by_id = len({draft.test_set for draft in identified}) < len(identified)
+    sizes = Counter(draft.test_set for draft in identified)
+    by_id = len(sizes) < len(identified)
+    # A row counter that has met no other is only the order.
+    identified = [d for d in identified if sizes[d.test_set] > 1 or d.rows.repeats or not d.layout.study.counts_rows]
     by_order = _link_by_order([draft for draft in drafts if draft not in identified], identified)
     numbers = list(dict.fromkeys(draft.test_set for draft in drafts))
     for draft in drafts:
@@ -59,8 +62,7 @@ def _link_by_id(ids: dict[Draft, Array]) -> list[Draft]:
     cases, used = densify(keys)
     ends = np.cumsum([len(draft.rows) for draft in drafts])
     if (row := first_disagreement(cases, np.concatenate([draft.rows.truth for draft in drafts]))) is not None:
-        counting = {d for d in drafts if (id_ := d.layout.study.id) and parse_name(id_.name).role == "counter"}
-        if counting:
+        if counting := {draft for draft in drafts if draft.layout.study.counts_rows}:
             # It only counted the rows of each file.
             return _link_by_id({draft: codes for draft, codes in ids.items() if draft not in counting})
         _refuse_disagreement(drafts, ends, row, int(np.flatnonzero(cases == cases[row])[-1]))

@@ -21,7 +21,14 @@ from reportgen.reading.drafts import Draft, drop_unusable, split_models, study_r
 from reportgen.reading.ids import identify
 from reportgen.reading.layout import Layout, find_layout
 from reportgen.reading.pairing import align, link
-from reportgen.reading.scores import choose_positive, find_meaning, orient, score_kind, settle_multiclass
+from reportgen.reading.scores import (
+    choose_positive,
+    find_meaning,
+    orient,
+    read_percentages,
+    score_kind,
+    settle_multiclass,
+)
 from reportgen.reading.sources import Input, Source, open_inputs
 from reportgen.reading.values import Problem, find_problem
 from reportgen.reading.wording import listed
@@ -133,6 +140,8 @@ def _settle(
     """Decide what the scores mean, and hand the rows over."""
     classes, reason = problem.classes.names, None
     if problem.task == "binary":
+        for draft in drafts:
+            read_percentages(draft, options, notes)
         meanings = [find_meaning(draft, problem.classes, options, notes) for draft in drafts]
         positive, reason = choose_positive(drafts, meanings, problem.classes, options, earlier_positive)
         for draft, meaning in zip(drafts, meanings, strict=True):
@@ -160,12 +169,13 @@ def _model(draft: Draft, kind: ScoreKind | None, problem: Problem, options: Opti
             return replace(rows, truth=rows.truth > 0, predicted=None if rows.predicted is None else rows.predicted > 0)
         return rows
 
+    draft.change(finished)
     return ModelPredictions(
         draft.name,
-        finished(draft.rows),
+        draft.rows,
         kind,
         draft.test_set,
-        draft.training and finished(draft.training),
+        draft.training,
         draft.without_truth,
         draft.without_prediction,
         _row_names(draft.layout) if options.examples else None,

@@ -56,7 +56,7 @@ def _columns(file: str, document: Any) -> dict[str, list[Any]]:
         raise InputError(f"{file} holds several lists of records, {listed(tables)}. Save each in a file of its own.")
     if tables:
         return _of_records(lists[tables[0]])
-    named = [key for key in list(document)[:1000] if parse_name(key).role not in (None, "key")]
+    named = [key for key in list(document)[:1000] if parse_name(key).role not in (None, "aside", "key")]
     if longest := max((len(lists[key]) for key in named if key in lists), default=0):
         return {key: value for key, value in lists.items() if len(value) == longest or key in named}
     return _of_mappings(file, document, by_column=bool(named))

@@ -8,12 +8,12 @@ import numpy as np
 from reportgen.errors import InputError, did_you_mean
 from reportgen.options import Options
 from reportgen.predictions import Array, Rows
-from reportgen.reading.arrays import sample
+from reportgen.reading.arrays import parted, sample
 from reportgen.reading.classes import Classes
 from reportgen.reading.column import Column
 from reportgen.reading.drafts import Draft
 from reportgen.reading.labels import conventional_positive
-from reportgen.reading.vocabulary import CONFIDENCE, MARGIN, parse_name
+from reportgen.reading.vocabulary import CONFIDENCE, MARGIN, PROBABILITY, parse_name
 from reportgen.reading.wording import listed, quoted
 from reportgen.results import Note, PositiveReason, ScoreKind
 
@@ -48,6 +48,16 @@ def score_kind(scores: Array, column: Column, options: Options) -> ScoreKind:
     return "probability" if within else "margin" if low < 0 < high else "other"
 
 
+def read_percentages(draft: Draft, options: Options, notes: list[Note]) -> None:
+    """A column that is called a probability and runs up to 100 is in percent."""
+    scores, column = draft.rows.scores, draft.output.score
+    if scores is None or column is None or scores.ndim == 2 or options.score_kind or (options.threshold or 0) > 1:
+        return
+    if parse_name(column.name).has(PROBABILITY) and _percent_scale(scores) == 100:
+        notes.append(column.note("percentages"))
+        draft.change(lambda rows: replace(rows, scores=np.asarray(rows.scores) / 100))
+
+
 def find_meaning(draft: Draft, classes: Classes, options: Options, notes: list[Note]) -> Meaning:
     scores, predicted, column = draft.rows.scores, draft.rows.predicted, draft.output.score
     if scores is None or column is None:
@@ -77,15 +87,14 @@ def _confidence_scale(scores: Array, predicted: Array, column: Column, options: 
         score_kind(scores, column, options)
     if options.score_kind is not None or scale is None:
         return scale if options.score_kind == "confidence" else None
-    sides = sorted((scores[predicted == code] for code in (0, 1)), key=lambda side: side.min(initial=np.inf))
+    sides = [scores[predicted == code] for code in (0, 1)]
     all_high = scores.min() >= scale / 2
-    if not len(sides[1]):
+    if not all(map(len, sides)):
         return scale if all_high else None
-    parted = sides[0].max() <= sides[1].min() and sides[0].min() < sides[1].max()
     if all_high:
         # A few doubtful rows of one label look parted too.
-        return None if parted and min(map(len, sides)) >= _ROWS_TO_SHOW_A_THRESHOLD else scale
-    if not parted and sides[0].min() + sides[1].min() >= scale:
+        return None if parted(*sides) and min(map(len, sides)) >= _ROWS_TO_SHOW_A_THRESHOLD else scale
+    if not parted(*sides) and sides[0].min() + sides[1].min() >= scale:
         return scale  # The threshold was not one half.
     return scale if parse_name(column.name).has(CONFIDENCE) and _favoured(scores, predicted) is None else None
 
@@ -159,7 +168,7 @@ def orient(draft: Draft, meaning: Meaning, classes: Classes, positive: int, note
             scores = scores.clip(0, 1)
         return replace(rows, truth=rows.truth == positive, predicted=predicted, scores=scores)
 
-    draft.rows, draft.training = oriented(draft.rows), draft.training and oriented(draft.training)
+    draft.change(oriented)
 
 
 def _complement(probabilities: Array) -> Array:
@@ -187,4 +196,4 @@ def settle_multiclass(draft: Draft, classes: Classes, notes: list[Note]) -> None
         confidence = None if scale is None or rows.scores is None else (rows.scores / scale).clip(0, 1)
         return replace(rows, scores=None, confidence=confidence)
 
-    draft.rows, draft.training = settled(draft.rows), draft.training and settled(draft.training)
+    draft.change(settled)

@@ -37,7 +37,7 @@ def usual_width(rows: Grid) -> tuple[int, int]:
 def known_names(row: Sequence[str], options: Options) -> int:
     named = set(map(squash, named_columns(options)))
     words = {cell for cell in row if cell.strip("0123456789.,-+eE")}
-    return sum(1 for cell in words if squash(cell) in named or parse_name(cell).role)
+    return sum(1 for cell in words if squash(cell) in named or parse_name(cell).known)
 
 
 def find_header(rows: Grid, options: Options) -> Header:
@@ -76,7 +76,9 @@ def tidy(table: Table, options: Options) -> Table:
     kept = ~_rows_where(columns, empty=True)
     if not kept.all():
         kept = ~_rows_where(table.columns(table.names[:200]) + columns, empty=True)
-    named = [column for column in dict.fromkeys(columns) if parse_name(column.name).role not in (None, "counter")]
+    named = [
+        column for column in dict.fromkeys(columns) if parse_name(column.name).role not in (None, "aside", "counter")
+    ]
     skipped = _rows_where(named, empty=False) if len(named) > 1 else np.zeros(len(kept), bool)
     last = np.arange(max(0, len(kept) - 1000), len(kept))
     for row in last[kept[last]][: -_SUMMARY_ROWS - 1 : -1]:

@@ -23,7 +23,7 @@ from reportgen.reading.vocabulary import parse_name
 
 STDIN = "-"
 _NUMBERS = {
-    "fold": re.compile(r"(?i)(?<![a-z])(?:k?fold|part|折)[-_ =]?(\d+)"),
+    "fold": re.compile(r"(?i)(?:(?<!scaf)k?fold|(?<![a-z])part|折)[-_ =]?(\d+)"),
     "repeat": re.compile(r"(?i)(?<![a-z])(?:repeat|rep)[-_ =]?(\d+)"),
 }
 _SUFFIXES = re.compile(r"(?i)(?:\.[a-z][a-z0-9]{0,6})?(?:\.(?:gz|bz2|xz|zip))?$")

@@ -44,6 +44,11 @@ class Study:
     """Where each of the factors came from."""
 
     @property
+    def counts_rows(self) -> bool:
+        """Whether the id is an index, which may be no more than the row's number."""
+        return self.id is not None and parse_name(self.id.name).role == "counter"
+
+    @property
     def roles(self) -> dict[str, list[str]]:
         single = {"id": self.id, **self.columns, "group": self.group, "weight": self.weights, "count": self.counts}
         roles = {role: [column.name] for role, column in single.items() if column is not None}
@@ -165,8 +170,8 @@ def _splits(column: Column) -> Factor:
 def _shares_rows_evenly(column: Column) -> bool:
     """Models do. A feature called `model`, as of cars, does not."""
     sizes = np.bincount(column.factor.codes + 1)[1:]
-    even = len(sizes) <= _FEW_MODELS or np.median(sizes) >= max(2, 0.8 * sizes.max())
-    return bool(even)
+    few = len(sizes) <= _FEW_MODELS and not column.numeric
+    return few or len(sizes) == 1 or bool(np.median(sizes) >= max(2, 0.95 * sizes.max()))
 
 
 def _repeats_truth(column: Column, truth: Column, study: Study) -> bool:

@@ -74,7 +74,7 @@ class Table:
     def likely(self, options: Options) -> list[str]:
         """The columns that an option names or whose names suggest a role."""
         named = {self.find(name) for name in named_columns(options)}
-        return [name for name in self.names if name in named or parse_name(name).role] or self.names[:1]
+        return [name for name in self.names if name in named or parse_name(name).known] or self.names[:1]
 
     def keeping(self, rows: Array) -> "Table":
         def read(names: list[str]) -> dict[str, Cells]:

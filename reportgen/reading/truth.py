@@ -35,15 +35,21 @@ def truth_candidates(table: Table, options: Options) -> list[str]:
     subjects = {tuple(w for w in name.words if w not in PRED) for name in predictions if name.has(PRED)}
     subjects |= {tuple(w for w in name.words if w not in PREDICTIVE) for name in predictions if not name.vague}
 
+    qualifiers = {name.qualifier for name in predictions if name.has(PRED)} - {""}
+
     def rank(column: str) -> int | None:
         name = parse_name(column)
         predicted = name.words and tuple(word for word in name.words if word not in TRUTH) in subjects - {()}
         if name.role == "truth":
             return 0 if not name.qualifier else 1 if predicted else 4
-        if predicted and name.role in (None, "target", "score") and name.vague:
+        if (
+            (predicted or (name.role is None and name.qualifier in qualifiers))
+            and name.role in (None, "aside", "count", "target", "score")
+            and name.vague
+        ):
             return 2
         if name.role == "target":
-            return 3 if not name.qualifier else 5 if name.has(TARGET - {"class", "y", "response"}) else None
+            return 3 if not name.qualifier else 5 if name.has(TARGET - {"class", "y", "response", "answer"}) else None
         return None
 
     ranks = {name: found for name in names if (found := rank(name)) is not None}

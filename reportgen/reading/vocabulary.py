@@ -37,21 +37,21 @@ WHOLE_NAMES = {
 
 # Words that give a role wherever they stand in a name.
 TRUTH = _set(
-    "true truth actual actuals gold observed obs gt groundtruth real reference expected ytrue ytest truelabel "
+    "true truth actual actuals gold observed obs gt groundtruth real reference expected measured experimental ytest "
     "真实 实际 真值 标注 观测"
 )
-TARGET = _set("label labels target targets y class outcome response 标签 类别 目标")
-PRED = _set("pred preds predict predicts predicted prediction predictions ypred yhat hat forecast fitted oof 预测")
-PROBABILITY = _set("prob probs proba probas probability probabilities yprob yproba predprob phat posterior 概率")
+TARGET = _set("label labels target targets y class outcome response answer 标签 类别 目标")
+PRED = _set("pred preds predict predicts predicted prediction predictions hat forecast fitted oof scored 预测")
+PROBABILITY = _set("prob probs proba probas probability probabilities posterior 概率")
 MARGIN = _set("logit logits rawprediction")
 CONFIDENCE = _set("confidence conf confidences 置信度")
 # Features are often called so too, as in `credit_score`.
-VAGUE_SCORE = _set("score scores yscore p decision margin 得分 分数 评分") | CONFIDENCE
-VAGUE_PRED = _set("estimate estimated output outputs 输出")
+VAGUE_SCORE = _set("score scores p decision margin 得分 分数 评分") | CONFIDENCE
+VAGUE_PRED = _set("estimate estimated output outputs top 输出")
 
 # Words that add nothing to a role, and words that cancel it.
 FILLER = _set(
-    "value values val valid test ground id ids idx index name names category classes of is function max top final "
+    "value values val valid test ground id ids idx index name names category classes of is function max final "
     "positive pos model binary bin int num str encoded 值 结果 名称 类 分类 的 模型"
 )
 VETO = _set(
@@ -93,19 +93,31 @@ def squash(name: str) -> str:
 
 def split_words(name: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).casefold()
-    return tuple(word.replace(" ", "") for word in _WORD.findall(re.sub(r"top[-_ ]?1(?!\d)", "top ", spaced)))
+    words = _WORD.findall(re.sub(r"top[-_ ]?1(?!\d)", "top ", spaced))
+    return tuple(part for word in words for part in _unglued(word.replace(" ", "")))
+
+
+def _unglued(word: str) -> tuple[str, ...]:
+    """Two known words, of `ypred` or `actualclass`."""
+    halves = ((word[:cut], word[cut:]) for cut in range(1, min(len(word) - 2, 12)) if cut > 3 or word[:cut] == "y")
+    return next((pair for pair in halves if word not in KNOWN and KNOWN.issuperset(pair)), (word,))
 
 
 @dataclass(frozen=True)
 class Name:
     role: str | None
-    """A key of `WHOLE_NAMES`, or truth, target (which may be the truth), pred, score, or key (a name ending in id)."""
+    """A key of `WHOLE_NAMES`; truth; target, which may be the truth; pred; score; key, a name that ends in id; or
+    aside, for what is derived from predictions."""
     words: tuple[str, ...]
 
     @property
     def qualifier(self) -> str:
         """What is left beside the known words: a model's name, a class, or the thing predicted."""
         return "_".join(word for word in self.words if word not in KNOWN)
+
+    @property
+    def known(self) -> bool:
+        return self.role not in (None, "aside")
 
     @property
     def predictive(self) -> bool:
@@ -131,7 +143,7 @@ def _role(words: tuple[str, ...]) -> str | None:
     # The probability of the true class would give the truth away.
     of_truth = present & TRUTH and present & {"class", "label"} and present & (PROBABILITY | CONFIDENCE | {"p"})
     if present & VETO or runner_up or of_truth or words == ("p", "value"):
-        return None
+        return "aside"
     if present & TRUTH and not present & (PRED | PROBABILITY | MARGIN | CONFIDENCE | {"p"}):
         return "truth"
     for role, signs in (("score", SCORE), ("pred", PRED | VAGUE_PRED), ("target", TARGET)):

@@ -1,7 +1,8 @@
 """The failures that a user can mend. Anything else that is raised is a bug."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class ReportgenError(Exception):
@@ -18,6 +19,13 @@ class InputError(ReportgenError, ValueError):
 
 class OutputError(ReportgenError):
     """A report could not be written."""
+
+    written: Sequence[Path] = ()
+    """The other files, which were."""
+
+
+class MissingGlyphWarning(UserWarning):
+    """The PDF shows a box for a character that no font has."""
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

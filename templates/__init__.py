@@ -1,0 +1,1 @@
+"""Templates, styles, fonts and all prose. Installed as `reportgen.templates`."""

@@ -5,8 +5,7 @@ from typing import Literal
 
 from reportgen.options import Direction, Options
 from reportgen.results import Model, Ranking, Standing, Test, Verdict
-
-_BY_PREFERENCE = ("nemenyi", "fold_t", "delong", "mcnemar", "paired_t", "influence", "wilcoxon")
+from reportgen.results.base import deciding_test
 
 
 def verdict(
@@ -25,15 +24,11 @@ def verdict(
 
     ordered = sorted(models, key=merit, reverse=True)
     reference = options.baseline or ordered[0].name
-    usable = [test for test in tests if test.metric == metric and test.test in _BY_PREFERENCE and len(test.models) == 2]
-    if len(models) == 2:
-        usable = [test for test in usable if test.test != "nemenyi"]
     # Nemenyi's pairs count only once Friedman has found that some model differs.
     any_differ = all(test.p is not None and test.p < alpha for test in tests if test.test == "friedman")
     standings = []
     for model in ordered:
-        pair = [test for test in usable if set(test.models) == {model.name, reference}]
-        test = min(pair, key=lambda test: _BY_PREFERENCE.index(test.test), default=None)
+        test = deciding_test(tests, {model.name, reference}, metric, len(models))
         if model.name != reference:
             outcome = _outcome(test, model.name, sign, alpha, ranking)
             held_back = test is not None and test.test == "nemenyi" and not any_differ

@@ -100,7 +100,7 @@ def _blend(out_of_bag: Metric, id: str, formula: str, blend: Callable[[float, fl
 
 def repeated_metrics(*, squared: bool) -> tuple[Metric, ...]:
     loss = "squared" if squared else "zero_one"
-    symbols = ("Σ (ȳ_i − y_i)²", "Σ s_i²") if squared else ("Σ b_i", "Σ v_i")
+    symbols = ("Σ (m_i − y_i)²", "Σ s_i²") if squared else ("Σ b_i", "Σ v_i")
     out_of_bag = _mean_over_cases(
         "error_oob", "Σ e_i", lambda sample: sample.once(_cases).means(_loss(sample.rows)), squared, needs="out_of_bag"
     )

@@ -1,0 +1,1 @@
+"""An Evaluation to HTML, PDF, Markdown and JUnit XML."""

@@ -1,5 +1,7 @@
 """The parts that every section of the report is made of."""
 
+from collections.abc import Iterable
+
 import msgspec
 
 
@@ -15,6 +17,10 @@ class Estimate(Record, frozen=True):
     high: float | None = None
     method: str | None = None
     reason: str | None = None
+
+    def negated(self) -> "Estimate":
+        value, low, high = (None if end is None else 0.0 - end for end in (self.value, self.high, self.low))
+        return Estimate(value, low, high, self.method, self.reason)
 
 
 class Test(Record, frozen=True):
@@ -48,6 +54,13 @@ class Finding(Record, frozen=True, omit_defaults=True):
     reference: float | None = None
     threshold: float | None = None
     p: float | None = None
+
+
+def deciding_test(tests: Iterable[Test], pair: set[str], metric: str, models: int) -> Test | None:
+    """Of a pair's tests, the one that allows for the most: other data sets, then other folds, then other rows."""
+    order = ["nemenyi"] * (models > 2) + ["fold_t", "delong", "mcnemar", "paired_t", "influence", "wilcoxon"]
+    found = [test for test in tests if test.metric == metric and test.test in order and set(test.models) == pair]
+    return min(found, key=lambda test: order.index(test.test), default=None)
 
 
 Metrics = dict[str, Estimate]

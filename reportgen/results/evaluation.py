@@ -4,7 +4,7 @@ from typing import Literal
 
 from reportgen.errors import did_you_mean
 from reportgen.options import Direction, Task
-from reportgen.results.base import Estimate, Finding, Metrics, Record, Test
+from reportgen.results.base import Estimate, Finding, Metrics, Record, Test, deciding_test
 from reportgen.results.inputs import Design, InputFile, Note, PositiveReason
 from reportgen.results.models import Model
 
@@ -186,6 +186,14 @@ class Evaluation(Record, frozen=True, kw_only=True):
     @property
     def leader(self) -> Model:
         return self.model(self.verdict.leader)
+
+    def deciding_test(self, first: str, second: str, metric: str) -> Test | None:
+        return deciding_test(self.tests, {first, second}, metric, len(self.models))
+
+    def probability_cost(self, prevalence: float) -> float:
+        """Where the settings put the user on the cost curve's axis, given the test rows' share of positives."""
+        share = self.settings.prevalence or prevalence
+        return share * self.settings.cost_fn / (share * self.settings.cost_fn + (1 - share) * self.settings.cost_fp)
 
     @property
     def passed(self) -> bool:

@@ -143,4 +143,6 @@ def critical_value(confidence: float, df: float = math.inf) -> float:
 
 
 def two_sided_p(statistic: float, df: float = math.inf) -> float:
-    return 2 * float(scipy.special.ndtr(-abs(statistic)) if math.isinf(df) else scipy.special.stdtr(df, -abs(statistic)))
+    return 2 * float(
+        scipy.special.ndtr(-abs(statistic)) if math.isinf(df) else scipy.special.stdtr(df, -abs(statistic))
+    )

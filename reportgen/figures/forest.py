@@ -1,0 +1,81 @@
+"""Forest plots: a dot for each estimate and a line for its interval."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.figures.layout import padded
+from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
+from reportgen.figures.style import GUIDE, MUTED, Pen
+from reportgen.language import digits
+from reportgen.results import Estimate
+
+ROW = 12.5
+_LABEL_ROOM = 150
+
+
+@dataclass(frozen=True)
+class Column:
+    """One panel: an estimate for each row, and for some rows a value to hold it against."""
+
+    title: str
+    estimates: Sequence[Estimate]
+    marks: Sequence[float | None] = ()
+    neutral: float | None = None
+    log: bool = False
+    limits: tuple[float, float] | None = None
+
+
+def forest(labels: Sequence[str], colours: Sequence[str], columns: Sequence[Column], across: int = 3) -> Sheet:
+    labels = shortened(labels, _LABEL_ROOM)
+    left = max(map(text_width, labels)) + 8
+    across = min(across if len(columns) != 4 else 2, len(columns))
+    height = ROW * len(labels) + 4
+    pitch, row_pitch = (WIDTH - left) / across, height + 36
+    sheet = Sheet(row_pitch * math.ceil(len(columns) / across) - 4)
+    for index, column in enumerate(columns):
+        panel = Panel(sheet, left + index % across * pitch, 16 + index // across * row_pitch, pitch - 18, height)
+        panel.title(column.title)
+        draw_column(panel, column, labels if index % across == 0 else (), colours)
+    return sheet
+
+
+def draw_column(panel: Panel, column: Column, labels: Sequence[str], colours: Sequence[str]) -> None:
+    def scaled(value: float | None) -> float:
+        if value is None or not column.log:
+            return math.nan if value is None else value
+        return math.log10(value) if value > 0 else -math.inf
+
+    points = np.array([[scaled(end) for end in (e.value, e.low, e.high)] for e in column.estimates])
+    marks, neutral = np.array([scaled(mark) for mark in column.marks]), scaled(column.neutral)
+    limits = column.limits or padded([*points.ravel(), *marks, neutral], 0.12 if np.isinf(points).any() else 0.06)
+    panel.x_axis(limits, ticks=_log_ticks(limits, panel.width) if column.log else None)
+    panel.y_range((len(points) - 0.35, -0.65))
+    for row, label in enumerate(labels):
+        panel.sheet.text(panel.left - 6, panel.y_at(row) + 2.8, label, align="right")
+    if column.neutral is not None:
+        panel.line([neutral] * 2, panel.y_limits, GUIDE)
+    rows, (value, low, high) = np.arange(len(points)), np.clip(points, *limits).T
+    for colour in dict.fromkeys(colours):
+        own = np.array(colours) == colour
+        panel.segments(np.column_stack([low, rows, high, rows])[own], Pen(colour))
+        panel.dots(value[own & np.isfinite(points[:, 0])], rows[own & np.isfinite(points[:, 0])], colour)
+        for end, marker, edge in ((-math.inf, "<", limits[0]), (math.inf, ">", limits[1])):
+            if len(open_ended := rows[own & (points == end).any(axis=1)]):
+                panel.marks(np.full(len(open_ended), edge), open_ended, marker, colour)
+    if np.isfinite(marks).any():
+        panel.marks(np.where(np.isfinite(marks), marks, np.nan), rows, "D", MUTED, 3.4)
+
+
+def _log_ticks(limits: tuple[float, float], width: float) -> dict[float, str]:
+    decades = range(math.floor(limits[0]), math.ceil(limits[1]) + 1)
+    span = limits[1] - limits[0]
+    if span < 0.6:
+        values = sorted({float(f"{10**x:.{2 if span > 0.15 else 4}g}") for x in np.linspace(*limits, 5)[1:-1]})
+    elif width / span > 90:
+        values = [step * 10.0**decade for decade in decades for step in (1, 2, 5)]
+    else:
+        values = [10.0**decade for decade in decades if decade % math.ceil(span * 42 / width) == 0]
+    return {x: digits.plain(value) for value in values if limits[0] <= (x := math.log10(value)) <= limits[1]}

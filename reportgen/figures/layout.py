@@ -1,0 +1,46 @@
+"""Arrangements and scales that several figures share."""
+
+import math
+from collections.abc import Iterable
+
+from reportgen.figures.sheet import WIDTH, Panel, Sheet
+from reportgen.figures.style import KeyEntry, Pen, pen
+from reportgen.language.voice import Voice
+from reportgen.results import Model
+
+UNIT = (-0.015, 1.015)
+_BELOW = 28
+
+
+def grid(
+    count: int, columns: int, height: float | None = None, *, titled: bool = False, left: float = 42, most: float = 168
+) -> tuple[Sheet, list[Panel]]:
+    """Equal panels, centred. With no height given they are square, and no larger than `most`."""
+    columns = min(columns, count)
+    width = (WIDTH - 10) / columns - left - (6 if columns > 1 else 0)
+    width, height = (width, height) if height else (min(width, most), min(width, most))
+    above = 17 if titled else 6
+    pitch, row_pitch = min((WIDTH - 4) / columns, width + left + 30), above + height + _BELOW
+    margin = (WIDTH - 10 - pitch * (columns - 1) - width - left) / 2 + left
+    sheet = Sheet(row_pitch * math.ceil(count / columns))
+    places = ((margin + index % columns * pitch, above + index // columns * row_pitch) for index in range(count))
+    return sheet, [Panel(sheet, x, y, width, height) for x, y in places]
+
+
+def padded(values: Iterable[float | None], share: float = 0.06) -> tuple[float, float]:
+    finite = [value for value in values if value is not None and math.isfinite(value)] or [0.0]
+    low, high = min(finite), max(finite)
+    spare = (high - low) * share if high - low > 1e-9 * abs(high) else abs(high) * 0.1 or 0.5
+    return low - spare, high + spare
+
+
+def with_pens(voice: Voice) -> list[tuple[Model, Pen]]:
+    return [(model, pen(index)) for index, model in enumerate(voice.evaluation.models)]
+
+
+def pen_of(voice: Voice, name: str) -> Pen:
+    return next(line for model, line in with_pens(voice) if model.name == name)
+
+
+def model_key(drawn: Iterable[tuple[Model, Pen]]) -> list[KeyEntry]:
+    return [KeyEntry(model.name, line) for model, line in drawn]

@@ -1,0 +1,231 @@
+"""A Matplotlib figure of the page's width, laid out in points. Fixed margins are twice as quick as a layout engine."""
+
+import io
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
+
+from reportgen.figures.style import FAINT, GRID, INK, MUTED, SHADES, Drawing, KeyEntry, Pen
+from reportgen.language import digits
+
+WIDTH = 480
+FONT = "'Report Sans','Report Han',sans-serif"
+_SIZE = 8.5
+_NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+_SETTINGS: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.size": _SIZE,
+    "text.color": INK,
+    "axes.edgecolor": FAINT,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.facecolor": "none",
+    "lines.scale_dashes": True,
+    "lines.solid_capstyle": "butt",
+}
+
+
+@contextmanager
+def own_settings() -> Iterator[None]:
+    """Ours on top of Matplotlib's defaults, whatever the caller has set, and the caller's back afterwards."""
+    defaults: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
+    with mpl.rc_context(defaults | _SETTINGS), warnings.catch_warnings():
+        # Matplotlib only measures the text. The page's fonts draw it, and the PDF renderer reports what they lack.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def text_width(text: str) -> float:
+    """An upper estimate, in points."""
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    capitals = sum(character.isupper() or character in "mw%@" for character in text)
+    return _SIZE * (0.5 * len(text) + 0.5 * wide + 0.2 * capitals)
+
+
+def shortened(labels: Sequence[str], room: float) -> list[str]:
+    """Cut in the middle to fit, and numbered if that makes two alike."""
+
+    def cut(label: str) -> str:
+        kept, short = min(len(label), 80), label
+        while text_width(short) > room and kept > 2:
+            kept -= 1
+            short = f"{label[: kept // 2]}…{label[kept // 2 - kept :]}"
+        return short
+
+    short = [cut(label) for label in labels]
+    if len(set(short)) == len(set(labels)):
+        return short
+    return [cut(f"{label} ({index})") for index, label in enumerate(labels, 1)]
+
+
+class Panel:
+    """One pair of axes. Ticks and labels are plain texts and two paths: Matplotlib's own cost four times as much."""
+
+    def __init__(self, sheet: "Sheet", left: float, top: float, width: float, height: float) -> None:
+        self.sheet, self.left, self.top, self.width, self.height = sheet, left, top, width, height
+        box = (left / WIDTH, 1 - (top + height) / sheet.height, width / WIDTH, height / sheet.height)
+        self.axes: Axes = sheet.figure.add_axes(box)
+        self.axes.set_axis_off()
+        self.axes.set_autoscale_on(False)
+        self.x_limits = self.y_limits = (0.0, 1.0)
+
+    def x_range(self, limits: tuple[float, float]) -> None:
+        self.x_limits = self.axes.set_xlim(limits)
+
+    def y_range(self, limits: tuple[float, float]) -> None:
+        self.y_limits = self.axes.set_ylim(limits)
+
+    def x_axis(self, limits: tuple[float, float], label: str = "", ticks: dict[float, str] | None = None) -> None:
+        self.x_range(limits)
+        bottom = self.top + self.height
+        ticks = _ticks(limits, self.width, across=True) if ticks is None else ticks
+        places = [self.x_at(value) for value in ticks]
+        self.sheet.rules(GRID, [(x, self.top, x, bottom) for x in places])
+        self.sheet.rules(FAINT, [(self.left, bottom, self.left + self.width, bottom)])
+        for x, text in zip(places, ticks.values(), strict=True):
+            self.sheet.text(x, bottom + 10.5, text, colour=MUTED, size=8)
+        self.sheet.text(self.left + self.width / 2, bottom + 22.5, label)
+
+    def y_axis(self, limits: tuple[float, float], label: str = "", ticks: dict[float, str] | None = None) -> None:
+        self.y_range(limits)
+        ticks = _ticks(limits, self.height, across=False) if ticks is None else ticks
+        places = [self.y_at(value) for value in ticks]
+        self.sheet.rules(GRID, [(self.left, y, self.left + self.width, y) for y in places])
+        self.sheet.rules(FAINT, [(self.left, self.top, self.left, self.top + self.height)])
+        for y, text in zip(places, ticks.values(), strict=True):
+            self.sheet.text(self.left - 3.5, y + 2.7, text, align="right", colour=MUTED, size=8)
+        clearance = max((text_width(text) * 0.88 for text in ticks.values()), default=0)
+        self.sheet.text(max(self.left - clearance - 9, 8), self.top + self.height / 2, label, rotation=90)
+
+    def x_at(self, value: float) -> float:
+        return self.left + self.width * (value - self.x_limits[0]) / (self.x_limits[1] - self.x_limits[0])
+
+    def y_at(self, value: float) -> float:
+        return self.top + self.height * (self.y_limits[1] - value) / (self.y_limits[1] - self.y_limits[0])
+
+    def title(self, text: str) -> None:
+        self.sheet.text(self.left + self.width / 2, self.top - 5, shortened([text], self.width + 16)[0], bold=True)
+
+    def line(self, x: Any, y: Any, pen: Pen, **style: Any) -> None:
+        style |= {"linewidth": pen.width, "linestyle": (0, pen.dashes) if pen.dashes else "-", "color": pen.colour}
+        self.axes.add_artist(Line2D(np.asarray(x, float), np.asarray(y, float), **style))
+
+    def segments(self, ends: Any, pen: Pen, **style: Any) -> None:
+        """Many (x1, y1, x2, y2) as one path."""
+        x1, y1, x2, y2 = np.asarray(ends, float).reshape(-1, 4).T
+        gap = np.full(len(x1), np.nan)
+        self.line(np.column_stack([x1, x2, gap]).ravel(), np.column_stack([y1, y2, gap]).ravel(), pen, **style)
+
+    def dots(self, x: Any, y: Any, colour: str, size: float = 5, alpha: float | None = None) -> None:
+        """Round-capped strokes of no length: one path, where markers would be an element each."""
+        x, y = np.atleast_1d(np.asarray(x, float)), np.atleast_1d(np.asarray(y, float))
+        nudge = (self.x_limits[1] - self.x_limits[0]) * 0.02 / self.width
+        ends = np.column_stack([x, y, x + nudge, y])
+        self.segments(ends, Pen(colour, (), size), solid_capstyle="round", alpha=alpha, clip_on=False, zorder=3)
+
+    def marks(self, x: Any, y: Any, marker: str, colour: str, size: float = 4.5) -> None:
+        """Hollow markers."""
+        style = {"marker": marker, "markersize": size, "markerfacecolor": "white", "markeredgewidth": 1}
+        self.line(np.atleast_1d(x), np.atleast_1d(y), Pen(colour, (), 0), clip_on=False, zorder=2.5, **style)
+
+    def fill(self, polygons: Any, colour: str, alpha: float | None = None) -> None:
+        """Polygons with equally many corners, as one path."""
+        path = Path.make_compound_path_from_polys(np.asarray(polygons, float))
+        self.axes.add_artist(PathPatch(path, facecolor=colour, linewidth=0, alpha=alpha, zorder=1))
+
+    def boxes(self, left: Any, bottom: Any, right: Any, top: Any, colour: str, alpha: float | None = None) -> None:
+        x1, y1, x2, y2 = np.broadcast_arrays(*map(np.atleast_1d, (left, bottom, right, top)))
+        self.fill(np.stack([x1, y1, x2, y1, x2, y2, x1, y2], axis=1).reshape(-1, 4, 2), colour, alpha)
+
+    def heat(self, x: Any, y: Any, cell: tuple[float, float], strength: Any) -> None:
+        """Cells centred on (x, y), shaded from light to dark as strength goes from 0 to 1."""
+        shades = np.clip(np.ceil(np.asarray(strength) * (len(SHADES) - 1)), 0, len(SHADES) - 1).astype(int)
+        for shade in np.unique(shades):
+            across, up = np.asarray(x)[shades == shade], np.asarray(y)[shades == shade]
+            self.boxes(across - cell[0] / 2, up - cell[1] / 2, across + cell[0] / 2, up + cell[1] / 2, SHADES[shade])
+
+
+class Sheet:
+    def __init__(self, height: float) -> None:
+        self.height = height
+        self.figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, frameon=False)
+        self.key: list[KeyEntry] = []
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        *,
+        align: str = "center",
+        colour: str = INK,
+        size: float = _SIZE,
+        bold: bool = False,
+        rotation: float = 0,
+    ) -> None:
+        """At a point of its baseline, measured from the top left."""
+        if text:
+            weight = "bold" if bold else "normal"
+            style: dict[str, Any] = {"ha": align, "color": colour, "size": size, "weight": weight, "rotation": rotation}
+            self.figure.text(x / WIDTH, 1 - y / self.height, text, rotation_mode="anchor", **style)
+
+    def rules(self, colour: str, ends: Sequence[tuple[float, float, float, float]], width: float = 0.6) -> None:
+        x = [value / WIDTH for x1, _, x2, _ in ends for value in (x1, x2, np.nan)]
+        y = [1 - value / self.height for _, y1, _, y2 in ends for value in (y1, y2, np.nan)]
+        self.figure.add_artist(Line2D(x, y, linewidth=width, color=colour, zorder=-1))
+
+    def drawing(self, name: str) -> Drawing:
+        buffer = io.StringIO()
+        with mpl.rc_context({"svg.hashsalt": name}):
+            FigureCanvasSVG(self.figure).print_svg(buffer, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
+        return Drawing(_tidy(buffer.getvalue()), tuple(self.key))
+
+
+def _tidy(svg: str) -> str:
+    """Fit for standing inside a page: our fonts, no prologue, no style rule, no ids that other figures repeat."""
+    svg = re.sub(r"<defs>\s*<style.*?</defs>", "", svg[svg.index("<svg") :], count=1, flags=re.DOTALL)
+    svg = re.sub(r'<g id="[a-z\d]+_\d+">\s*(<(?:path|text)[^>]*(?:/>|>[^<]*</text>))\s*</g>', r"\1", svg)
+    return re.sub(r"<[^>]+>", lambda tag: _tidy_tag(tag[0]), svg).replace("<svg", '<svg stroke-linejoin="round"', 1)
+
+
+def _tidy_tag(tag: str) -> str:
+    if tag.startswith("<text"):
+        return re.sub(r'font-family: [^;"]+', f"font-family: {FONT}", tag)
+    return re.sub(r"(\.\d\d)\d+(?= )", r"\1", re.sub(r' id="[a-z\d]+_\d+"', "", " ".join(tag.split())))
+
+
+def _ticks(limits: tuple[float, float], length: float, *, across: bool) -> dict[float, str]:
+    """Round values, as many as their labels have room for."""
+    low, high = sorted(limits)
+    for most in range(max(min(int(length / 24), 6), 2), 1, -1):
+        candidates = np.asarray(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high))
+        step = candidates[1] - candidates[0]
+        places = -int(np.floor(np.log10(step) + 1e-9))
+        places += abs(step * 10.0**places - 2.5) < 1e-6
+        values = candidates[(candidates >= low - step * 1e-9) & (candidates <= high + step * 1e-9)].tolist()
+        texts = [_tick_label(value if abs(value) > step * 1e-6 else 0, places) for value in values]
+        if not across or max(map(text_width, texts), default=0) + 4 < length * step / (high - low):
+            break
+    return dict(zip(values, texts, strict=True))
+
+
+def _tick_label(value: float, places: int) -> str:
+    for power, prefix in ((9, "G"), (6, "M"), (3, "k")):
+        if places <= 1 - power and 10 ** max(power, 4) <= abs(value) < 1e12:
+            return digits.plain(value / 10**power) + prefix
+    return digits.fixed(value, places) if value else "0"

@@ -1,0 +1,1 @@
+"""Words and numbers as a reader sees them. The words themselves are in `templates/locales`."""

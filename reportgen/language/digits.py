@@ -1,0 +1,77 @@
+"""Numbers with no more digits than they deserve."""
+
+import math
+
+from reportgen.results import Estimate
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MOST_PLACES = 7
+
+
+def fixed(value: float, places: int) -> str:
+    """Negative places round to tens, hundreds and so on."""
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if value and (abs(value) >= 1e12 or (places > _MOST_PLACES and abs(value) < 1e-4)):
+        mantissa, exponent = f"{value:.{min(max(_magnitude(value) + places, 1), 4)}e}".split("e")
+        return f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPT)}".replace("-", "−")
+    return f"{round(value, places) + 0.0:,.{max(places, 0) if value or places <= _MOST_PLACES else 0}f}".replace(
+        "-", "−"
+    )
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value))) if value and math.isfinite(value) else 0
+
+
+def significant(value: float, digits: int = 3) -> str:
+    return "0" if value == 0 else fixed(value, digits - 1 - _magnitude(float(f"{value:.{digits - 1}e}")))
+
+
+def plain(value: float, digits: int = 4) -> str:
+    """A whole number in full, and any other to a few digits without trailing zeros."""
+    if math.isfinite(value) and abs(value) < 1e12 and (abs(value) >= 10 ** (digits - 1) or value == round(value)):
+        return fixed(value, 0)
+    text = significant(value, digits)
+    return text.rstrip("0").rstrip(".") if "." in text and "×" not in text else text
+
+
+def share_places(rows: float) -> int:
+    return 2 if rows < 100 else 3 if rows < 100_000 else 4
+
+
+def _width(estimate: Estimate) -> float:
+    width = 0.0 if estimate.low is None or estimate.high is None else estimate.high - estimate.low
+    return width if math.isfinite(width) else 0.0
+
+
+def bounded_places(estimate: Estimate, usual: int) -> int:
+    """The report's usual places, and more where those would close the interval or fake a perfect value."""
+    places, value = max(usual, -_magnitude(_width(estimate))), estimate.value or 0.0
+    while places < _MOST_PLACES and 0 < value < 1 and round(value, places) in (0, 1) and (estimate.low or 0) >= 0:
+        places += 1
+    return min(places, _MOST_PLACES)
+
+
+def unbounded_places(estimate: Estimate) -> int:
+    """Two digits of the interval's width, but never fewer than two of the value."""
+    value, width = estimate.value or 0.0, _width(estimate)
+    if not width:
+        return 3 - _magnitude(value) if value else 0
+    places = 1 - _magnitude(width)
+    return max(places, 1 - _magnitude(value)) if value and (estimate.low or 0) >= 0 else places
+
+
+def percent(share: float, usual: int = 3) -> str:
+    return fixed(100 * share, bounded_places(Estimate(share), usual) - 2) + "%"
+
+
+def p_value(p: float, alpha: float = 0.05) -> str:
+    if p < 0.001:
+        return "< 0.001"
+    if 0.99 < p < 1 - 1e-9:
+        return "> 0.99"
+    places = 3 if p < 0.1 else 2
+    while places < 6 and round(p, places) == round(alpha, 6) != round(p, 6):
+        places += 1
+    return fixed(p, places)

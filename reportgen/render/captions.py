@@ -1,0 +1,53 @@
+"""The small print of tables."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import asdict
+
+from reportgen.language import digits
+from reportgen.language.printable import strong
+from reportgen.language.voice import Voice
+
+_TWO_CLASS_SETTINGS = ("beta", "cost_fp", "cost_fn")
+
+
+def undefined_notes(voice: Voice, ids: Sequence[str]) -> list[str]:
+    """Why each dash in a table of these metrics is there."""
+    models, missing = voice.evaluation.models, dict[tuple[str | None, str], list[str]]()
+    for model in models:
+        for id in ids:
+            if model.metrics[id].value is None:
+                missing.setdefault((model.metrics[id].reason, id), []).append(model.name)
+    alike = dict[tuple[str | None, tuple[str, ...]], list[str]]()
+    for (reason, id), names in missing.items():
+        alike.setdefault((reason, tuple(names)), []).append(id)
+    notes = [
+        voice(
+            "explain.dash" if len(names) == len(models) else "explain.dash_for",
+            metrics=voice.join(map(voice.term, metrics), 20),
+            models=voice.join(map(strong, names), 4),
+            reason=voice(f"reasons.{reason}"),
+        )
+        for (reason, names), metrics in alike.items()
+    ]
+    return [voice("words.gap").join(notes)] if notes else []
+
+
+def pair_caption(voice: Voice, key: str) -> str:
+    models = voice.evaluation.models
+    if len(models) > 2:
+        return voice(f"{key}_several")
+    return voice(key, first=strong(models[0].name), second=strong(models[1].name))
+
+
+def settings_line(voice: Voice) -> str:
+    e = voice.evaluation
+    given = {"metric": e.primary_metric} | asdict(e.settings)
+    shown = [
+        f"{name.replace('_', '-')} {value if isinstance(value, str | int) else digits.plain(value, 8)}"
+        for name, value in given.items()
+        if isinstance(value, str | int | float)
+        and not isinstance(value, bool)
+        and (e.task == "binary" or name not in _TWO_CLASS_SETTINGS)
+    ]
+    return voice("words.comma").join(shown)

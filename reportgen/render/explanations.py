@@ -1,0 +1,98 @@
+"""Each metric and test explained once, with this run's numbers."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from reportgen.language import digits
+from reportgen.language.printable import strong
+from reportgen.language.voice import Voice
+from reportgen.metrics.record import SYMBOL, Metric
+from reportgen.results import Model, Test
+
+
+@dataclass(frozen=True)
+class Explanation:
+    anchor: str
+    name: str
+    working: str
+    sentences: list[str]
+    trap: str
+
+
+def symbolic(metric: Metric) -> str:
+    return SYMBOL.sub(r"\1", metric.formula)
+
+
+def explain_metric(voice: Voice, id: str) -> Explanation:
+    e, record = voice.evaluation, voice.record(id)
+    assert record is not None
+    model = next((model for model in (e.leader, *e.models) if model.metrics[id].value is not None), e.leader)
+    estimate, key = model.metrics[id], record.text_key
+    if estimate.value is None:
+        working, meaning = symbolic(record), voice("explain.undefined", reason=voice(f"reasons.{estimate.reason}"))
+    else:
+        shown = voice.show(estimate, id).value
+        working = _working(voice, record, model, shown)
+        meaning = voice(f"{key}.means", value=shown, percent=voice.percent(estimate.value), model=strong(model.name))
+    sentences = [voice(f"{key}.asks"), meaning]
+    if model is not e.leader:
+        sentences.append(voice("explain.worked_for", model=strong(model.name)))
+    return Explanation(id, voice.name(id), working, sentences, voice(f"{key}.trap"))
+
+
+def _working(voice: Voice, record: Metric, model: Model, value: str) -> str:
+    terms = model.terms.get(record.id, {})
+
+    def number(symbol: re.Match[str]) -> str:
+        term = terms[symbol[1]]
+        return digits.plain(term) if term >= 0 else f"({digits.plain(term)})"
+
+    filled = SYMBOL.sub(number, record.formula)
+    if "=" in record.formula:
+        return f"{symbolic(record)} = {filled.partition(' = ')[2]}"
+    # Under repeats the terms are pooled, while the value is the mean of the repeats' own.
+    sign = (
+        "≈" if voice.evaluation.design.startswith(("repeated", "bootstrap")) and record.section != "resampling" else "="
+    )
+    return f"{symbolic(record)} = {filled} {sign} {value}" if terms else f"{symbolic(record)} = {value}"
+
+
+def explain_test(voice: Voice, test: Test) -> Explanation:
+    key = f"tests.{'influence_target' if test.test == 'influence' and len(test.models) == 1 else test.test}"
+    if test.test == "wilcoxon" and voice.evaluation.ranking:
+        key = "tests.wilcoxon_datasets"
+    values = _test_values(voice, test)
+    sentences, working = [voice(f"{key}.asks", **values), voice(f"{key}.why", **values)], ""
+    if test.p is None:
+        sentences.append(voice("explain.no_test", reason=voice(f"reasons.{test.reason}")))
+    else:
+        working = voice(f"{key}.working", **values)
+        significant = (
+            test.p if test.p_adjusted is None else test.p_adjusted
+        ) < 1 - voice.evaluation.settings.confidence
+        own = f"{key}.{'yes' if significant else 'no'}"
+        sentences.append(voice(own if voice.has(own) else f"explain.pair_{'yes' if significant else 'no'}", **values))
+    return Explanation(key.replace(".", "-"), voice(f"{key}.name"), working, sentences, voice(f"{key}.trap"))
+
+
+def _test_values(voice: Voice, test: Test) -> dict[str, str]:
+    difference = test.difference.value if test.difference else None
+    values = {name: digits.plain(term, 3) for name, term in test.terms.items()} | {
+        "first": strong(test.models[0]),
+        "second": strong(test.models[-1]),
+        "models": str(len(test.models)),
+        "metric": voice.term(test.metric or voice.evaluation.primary_metric),
+        "statistic": "" if test.statistic is None else digits.plain(test.statistic, 3),
+        "difference": "" if difference is None else digits.plain(difference, 3),
+        "df": "∞" if test.df is None or math.isinf(test.df) else digits.plain(test.df, 3),
+        "p": "" if test.p is None else voice.p_is(test.p),
+    }
+    if (
+        test.test == "wald"
+        and (log_odds := voice.evaluation.model(test.models[0]).metrics["log_odds_ratio"].value) is not None
+    ):
+        values["difference"] = digits.plain(log_odds, 3)
+    if ranking := voice.evaluation.ranking:
+        values |= {"datasets": str(len(ranking.datasets)), "critical": digits.fixed(ranking.critical_difference, 3)}
+    return values

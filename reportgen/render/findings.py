@@ -1,0 +1,77 @@
+"""Findings and gates as sentences."""
+
+import itertools
+
+from reportgen.language import digits
+from reportgen.language.printable import strong
+from reportgen.language.voice import Voice
+from reportgen.results import Estimate, Finding, Gate
+
+_COUNTED_PER_MODEL = ("missing_truth", "missing_predictions")
+_MOST_SLICES = 3
+
+
+def finding_sentences(voice: Voice) -> list[str]:
+    """One per kind of finding: told of the leading model where it has it, and naming the others that do."""
+    e, sentences = voice.evaluation, []
+    for code, same in itertools.groupby(e.findings, lambda finding: finding.code):
+        found = sorted(same, key=lambda finding: finding.model != e.verdict.leader)
+        own = [finding for finding in found if finding.model == found[0].model]
+        others = list(dict.fromkeys(f.model for f in found if f.model and f.model != found[0].model))
+        if code in _COUNTED_PER_MODEL:
+            sentences.append(_left_out(voice, found))
+            continue
+        sentences += dict.fromkeys(_sentence(voice, finding) for finding in own[: _MOST_SLICES if own[0].column else 1])
+        if others:
+            key = "findings.likewise_slices" if own[0].column else "findings.likewise"
+            sentences[-1] += voice("words.gap") + voice(key, models=voice.join(map(strong, others)))
+    if e.history and e.history.unreadable:
+        sentences.append(voice("history.unreadable", files=voice.join(e.history.unreadable, 4)))
+    return sentences
+
+
+def _left_out(voice: Voice, found: list[Finding]) -> str:
+    code, counts = found[0].code, {finding.count for finding in found}
+    if len(counts) == 1 and len(found) == len(voice.evaluation.models):
+        return voice(f"findings.{code}", count=found[0].count)
+    each = (voice("findings.count_of", model=strong(f.model or ""), count=f.count) for f in found)
+    return voice(f"findings.{code}_each", counts=voice.join(each, 20))
+
+
+def _sentence(voice: Voice, finding: Finding) -> str:
+    scale = {"weak_slice": "odds_ratio", "weak_slice_loss": "mae", "better_threshold": "cost_sensitive_error"}
+    metric, estimate = scale.get(finding.code, finding.metric), Estimate(finding.value, finding.low, finding.high)
+    return voice(
+        f"findings.{finding.code}",
+        model=strong(finding.model or ""),
+        metric=voice.term(finding.metric or voice.evaluation.primary_metric),
+        estimate=voice.with_interval(estimate, metric),
+        reference=voice.number(finding.reference, metric, estimate),
+        share=voice.percent(finding.value),
+        reference_share=voice.percent(finding.reference),
+        count=finding.count,
+        total=digits.plain(finding.total or 0),
+        column=finding.column,
+        level=voice.level(finding.level or "") if finding.column else finding.level,
+        threshold=digits.plain(finding.threshold or 0),
+        p=voice.p_is(finding.p or 0),
+    )
+
+
+def gate_outcome(gate: Gate) -> str:
+    return "skipped" if gate.skipped else "passed" if gate.passed else "failed"
+
+
+def gate_detail(voice: Voice, gate: Gate) -> str:
+    if gate.value is None or gate.bound is None:
+        return voice("gates.without_value", reason=voice(f"reasons.{gate.reason}"))
+    # Enough digits to show why: a value that misses its bound must not print as equal to it.
+    count = next((d for d in range(4, 13) if digits.plain(gate.value, d) != digits.plain(gate.bound, d)), 4)
+    return voice("gates.against", value=digits.plain(gate.value, count), bound=digits.plain(gate.bound, count))
+
+
+def gates_line(voice: Voice) -> str:
+    gates = voice.evaluation.gates
+    failed, skipped = sum(not gate.passed for gate in gates), sum(gate.skipped for gate in gates)
+    key = "gates.some_failed" if failed else "gates.some_skipped" if skipped else "gates.all_passed"
+    return voice(key, failed=failed, skipped=skipped, passed=len(gates) - skipped, total=len(gates))

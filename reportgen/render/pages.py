@@ -1,0 +1,137 @@
+"""Fill the templates."""
+
+import itertools
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, Literal
+
+import jinja2
+from markupsafe import Markup, escape
+
+from reportgen.analysis.estimates import excludes
+from reportgen.errors import InputError
+from reportgen.figures.style import Drawing, KeyEntry, pen
+from reportgen.language import digits
+from reportgen.language.catalogue import TEMPLATES
+from reportgen.language.printable import strong, unmarked
+from reportgen.language.voice import Voice
+from reportgen.render import assets, captions, findings, markup, reading
+from reportgen.render.contents import Contents
+from reportgen.render.explanations import explain_metric, explain_test
+from reportgen.render.explorer import READOUTS, explorer
+from reportgen.render.verdict import summary
+
+Medium = Literal["screen", "print"]
+
+
+def _new_environment(folder: str | None, finalize: Callable[[object], object], autoescape: bool) -> jinja2.Environment:
+    ours = jinja2.FileSystemLoader(TEMPLATES)
+    own = [jinja2.FileSystemLoader(folder)] if folder else []
+    environment = jinja2.Environment(
+        # `default/` names the built-in template, so that an override can extend the one that it replaces.
+        loader=jinja2.ChoiceLoader([*own, ours, jinja2.PrefixLoader({"default": ours})]),
+        autoescape=autoescape,
+        finalize=finalize,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        optimized=False,
+    )
+    environment.filters |= {
+        "formula": markup.formula,
+        "strong": strong,
+        "unmarked": unmarked,
+        "plain": digits.plain,
+        "fixed": digits.fixed,
+    }
+    return environment
+
+
+@lru_cache(maxsize=6)
+def _environment(folder: str | None, suffix: str) -> jinja2.Environment:
+    finalize = {".html": markup.prose, ".md": markup.markdown, ".xml": _without_marks}[suffix]
+    return _new_environment(folder, finalize, autoescape=suffix != ".md")
+
+
+def _without_marks(value: object) -> object:
+    return unmarked(value) if type(value) is str else value
+
+
+class Pages:
+    def __init__(self, voice: Voice, folder: str | None) -> None:
+        self._voice, self._folder = voice, folder and str(Path(folder).resolve())
+        self._contents = Contents(voice.evaluation)
+
+    def compile(self) -> None:
+        """Get the document's templates ready, which can be done while the figures are being drawn."""
+        for name in (
+            "page.html",
+            "parts.html",
+            "sections/verdict.html",
+            *(f"sections/{s}.html" for s in self._contents.sections),
+        ):
+            self._guarded(partial(_environment(self._folder, ".html").get_template, name))
+
+    def text(self, template: str, **more: object) -> str:
+        environment = _environment(self._folder, Path(template).suffix)
+        return self._guarded(lambda: environment.get_template(template).render(self._context() | more))
+
+    def document(self, medium: Medium, figures: Mapping[str, Drawing], han: bool = False) -> str:
+        def picture(name: str, alt: str) -> Markup:
+            svg = figures[name].svg
+            if medium == "screen":
+                return Markup(svg.replace("<svg", f'<svg role="img" aria-label="{escape(unmarked(alt))}"', 1))
+            return Markup('<img src="{}" alt="{}">').format(
+                markup.data_uri(svg.encode(), "image/svg+xml"), unmarked(alt)
+            )
+
+        return self.text(
+            "page.html",
+            medium=medium,
+            figures=figures,
+            picture=picture,
+            next_figure=itertools.count(1).__next__,
+            next_table=itertools.count(1).__next__,
+            fonts=Markup(assets.font_faces(embedded=medium == "screen", han=han)),
+            explorer=explorer(self._voice) if medium == "screen" else None,
+            logo=assets.logo(self._folder),
+        )
+
+    def _context(self) -> dict[str, Any]:
+        voice, e = self._voice, self._voice.evaluation
+        swatches = {m.name: markup.swatch(KeyEntry(m.name, pen(index))) for index, m in enumerate(e.models)}
+        return {
+            "e": e,
+            "t": voice,
+            "title": e.presentation.title or voice("title"),
+            "contents": self._contents,
+            "summary": summary(voice),
+            "findings": findings.finding_sentences(voice),
+            "gates_line": findings.gates_line(voice),
+            "gate_outcome": findings.gate_outcome,
+            "gate_detail": partial(findings.gate_detail, voice),
+            "file_roles": partial(reading.roles, voice),
+            "task_lines": reading.task_lines(voice, e),
+            "settings_line": captions.settings_line(voice),
+            "pair_caption": partial(captions.pair_caption, voice),
+            "undefined_notes": partial(captions.undefined_notes, voice),
+            "metric_terms": partial(map, voice.term),
+            "explain_metric": partial(explain_metric, voice),
+            "explain_test": partial(explain_test, voice),
+            "readouts": READOUTS,
+            "swatch": markup.swatch,
+            "model_swatches": swatches,
+            "asset": partial(assets.asset, self._folder),
+            "excludes": excludes,
+        }
+
+    def _guarded(self, work: Callable[[], Any]) -> Any:
+        try:
+            return work()
+        except jinja2.TemplateError as error:
+            if self._folder is None:
+                raise
+            place = f"{error.name}, line {error.lineno}: " if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            raise InputError(f"A template in --templates failed: {place}{error.message}") from None

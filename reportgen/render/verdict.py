@@ -1,0 +1,196 @@
+"""Page one's sentences, each derived from the numbers that it quotes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reportgen.analysis.estimates import excludes
+from reportgen.language import digits
+from reportgen.language.printable import strong
+from reportgen.language.voice import Voice
+from reportgen.results import Estimate, Model, Standing, Test
+
+_MANY_ROWS = 100_000
+_MOST_SENTENCES = 5
+
+
+@dataclass(frozen=True)
+class Summary:
+    headline: str
+    sentences: list[str]
+
+
+def summary(voice: Voice) -> Summary:
+    e = voice.evaluation
+    headline, *opening = _comparison(voice) if e.verdict.standings else _alone(voice)
+    sentences = [*opening, *_since_last_run(voice), *_target(voice), *_in_practice(voice, e.leader), *_deployed(voice)]
+    return Summary(headline, sentences[:_MOST_SENTENCES])
+
+
+def _alone(voice: Voice) -> Iterator[str]:
+    e = voice.evaluation
+    estimate, trivial = e.leader.metrics[e.primary_metric], e.leader.trivial.get(e.primary_metric)
+    if estimate.value is None:
+        yield voice("verdict.alone.undefined", reason=voice(f"reasons.{estimate.reason}"))
+        return
+    value = voice.show(estimate, e.primary_metric).value
+    if trivial is None or estimate.low is None:
+        yield voice("verdict.alone.plain", value=value)
+    else:
+        ahead = (estimate.value > trivial) == (e.verdict.direction == "higher")
+        outcome = "undecided" if not excludes(estimate, trivial) else "better" if ahead else "worse"
+        yield voice(f"verdict.alone.{outcome}", value=value)
+    yield _level(voice)
+
+
+def _level(voice: Voice) -> str:
+    e, metric = voice.evaluation, voice.evaluation.primary_metric
+    estimate, trivial = e.leader.metrics[metric], e.leader.trivial.get(metric)
+    key = "verdict.level_alone" if trivial is None else "verdict.level"
+    return voice(key, estimate=voice.with_interval(estimate, metric), trivial=voice.number(trivial, metric, estimate))
+
+
+def _comparison(voice: Voice) -> Iterator[str]:
+    e = voice.evaluation
+    standings, reference = e.verdict.standings, strong(e.verdict.reference)
+    names = {
+        outcome: voice.join(strong(standing.model) for standing in standings if standing.outcome == outcome)
+        for outcome in ("better", "worse", "undecided", "untested")
+    }
+    closest = standings[0]
+    if len(standings) == 1 or e.settings.baseline:
+        kind = "baseline" if e.settings.baseline else "pair"
+        closest = next((standing for standing in standings if standing.outcome == "better"), closest)
+        yield voice(f"verdict.{kind}.{closest.outcome}", reference=reference, rival=strong(closest.model))
+    else:
+        beaten = sum(standing.outcome == "worse" for standing in standings)
+        yield voice("verdict.field.clear" if beaten == len(standings) else "verdict.field.open", count=len(e.models))
+    if len(standings) > 1:
+        yield voice("words.gap").join(
+            voice(f"verdict.standing.{outcome}", reference=reference, models=listed)
+            for outcome, listed in names.items()
+            if listed
+        )
+    yield _evidence(voice, closest)
+    if e.leader.trivial.get(e.primary_metric) is not None and len(standings) == 1:
+        yield _level(voice)
+
+
+def _evidence(voice: Voice, standing: Standing) -> str:
+    """The numbers behind one standing, told from the side of whichever model is ahead."""
+    e, metric = voice.evaluation, voice.evaluation.primary_metric
+    test = e.deciding_test(standing.model, e.verdict.reference, metric)
+    if test is None or test.difference is None or test.difference.value is None or test.p_adjusted is None:
+        first, second = (e.model(name).metrics[metric] for name in (e.verdict.reference, standing.model))
+        return voice(
+            "verdict.evidence.untested",
+            first=strong(e.verdict.reference),
+            second=strong(standing.model),
+            first_value=voice.with_interval(first, metric),
+            second_value=voice.with_interval(second, metric),
+            reason=voice(f"reasons.{_why_untested(voice, test, first, second)}"),
+        )
+    if e.ranking:
+        return _rank_evidence(voice, test)
+    better_is_positive = e.verdict.direction == "higher"
+    in_order = (test.difference.value >= 0) == better_is_positive
+    first_name, second_name = test.models if in_order else test.models[::-1]
+    lead = test.difference if in_order == better_is_positive else test.difference.negated()
+    shown, way = voice.show(lead, metric), "higher" if better_is_positive else "lower"
+    values = {"first": strong(first_name), "second": strong(second_name), "test": cited(voice, test)}
+    if standing.outcome == "undecided":
+        behind = voice.number(-(lead.low or 0), metric, lead)
+        key = "undecided" if (lead.low or 0) < 0 else "marginal"
+        return voice(f"verdict.evidence.{key}", ahead=shown.high, behind=behind, lead=shown.value, **values)
+    sentence = voice(f"verdict.evidence.{way}", lead=shown.value, range=shown.range, **values)
+    return sentence + (voice("words.gap") + voice("verdict.many_rows") if e.leader.n >= _MANY_ROWS else "")
+
+
+def _why_untested(voice: Voice, test: Test | None, first: Estimate, second: Estimate) -> str:
+    if test is not None and test.reason:
+        return test.reason
+    if first.value is None or second.value is None:
+        return (first if first.value is None else second).reason or "no_paired_test"
+    codes = {finding.code for finding in voice.evaluation.findings}
+    return next((code for code in ("different_test_sets", "leave_one_out_ranking") if code in codes), "no_paired_test")
+
+
+def _rank_evidence(voice: Voice, test: Test) -> str:
+    ranking = voice.evaluation.ranking
+    assert ranking is not None
+    tally = next(tally for tally in ranking.tallies if tally.models == test.models)
+    first, second = sorted(test.models, key=ranking.mean_ranks.__getitem__)
+    wins, losses = (tally.wins, tally.losses) if first == test.models[0] else (tally.losses, tally.wins)
+    return voice(
+        "verdict.evidence.ranks",
+        first=strong(first),
+        second=strong(second),
+        first_rank=digits.fixed(ranking.mean_ranks[first], 2),
+        second_rank=digits.fixed(ranking.mean_ranks[second], 2),
+        datasets=len(ranking.datasets),
+        wins=wins,
+        ties=tally.ties,
+        losses=losses,
+        test=cited(voice, test),
+    )
+
+
+def cited(voice: Voice, test: Test) -> str:
+    assert test.p_adjusted is not None
+    key = "verdict.cite" if test.p_adjusted == test.p else "verdict.cite_adjusted"
+    return voice(key, test=voice(f"tests.{test.test}.short"), p=voice.p_is(test.p_adjusted))
+
+
+def _target(voice: Voice) -> Iterator[str]:
+    e = voice.evaluation
+    own = [
+        test for test in e.tests if test.models == [e.verdict.leader] and "target" in test.terms and test.p is not None
+    ]
+    if not own or (e.settings.target_error is None and len(e.models) > 1):
+        return
+    test, kind = own[0], "trivial" if e.settings.target_error is None else "given"
+    error, target = test.terms["error_rate"], test.terms["target"]
+    outcome = "above" if error >= target else "below" if (test.p or 0) < 1 - e.settings.confidence else "undecided"
+    yield voice(
+        f"verdict.target.{kind}_{outcome}",
+        error=voice.percent(error),
+        target=voice.percent(target),
+        test=cited(voice, test),
+    )
+
+
+def _in_practice(voice: Voice, model: Model) -> Iterator[str]:
+    task, metrics = voice.evaluation.task, model.metrics
+    if task == "binary" and metrics["recall"].value is not None and metrics["fpr"].value is not None:
+        rates = {id: voice.percent(metrics[id].value) for id in ("recall", "fpr", "precision")}
+        key = "no_flags" if metrics["precision"].value is None else "labels" if model.threshold is None else "threshold"
+        yield voice(f"verdict.practice.{key}", threshold=digits.plain(model.threshold or 0), **rates)
+    elif task == "regression":
+        errors = {id: voice.show(metrics[id], id).value for id in ("median_ae", "max_error")}
+        yield voice("verdict.practice.regression", **errors)
+    elif model.weakest_classes and (f1 := model.per_class[model.weakest_classes[0]]["f1"]).value != 1:
+        sentence = voice(f"verdict.practice.{task}", label=model.weakest_classes[0], f1=voice.with_interval(f1))
+        for pair in model.most_confused[:1]:
+            values = {"truth": pair.truth, "predicted": pair.predicted, "share": voice.percent(pair.share)}
+            sentence += voice("words.gap") + voice("verdict.practice.confusion", **values)
+        yield sentence
+
+
+def _deployed(voice: Voice) -> Iterator[str]:
+    prevalence, precision = voice.evaluation.settings.prevalence, voice.evaluation.leader.at_prevalence.get("precision")
+    if prevalence is not None and precision and precision.value is not None:
+        yield voice(
+            "verdict.deployed",
+            prevalence=digits.plain(100 * prevalence) + "%",
+            precision=voice.with_interval(precision),
+        )
+
+
+def _since_last_run(voice: Voice) -> Iterator[str]:
+    e = voice.evaluation
+    for trend in e.history.trends if e.history else ():
+        change = trend.changes[e.primary_metric]
+        if trend.model == e.verdict.leader and change.value is not None:
+            key = "same" if change.value == 0 else "real" if excludes(change, 0) else "noise"
+            sentence = voice(f"verdict.change.{key}", change=voice.with_interval(change, e.primary_metric))
+            changed = trend.data_changed or trend.changed_settings
+            yield sentence + (voice("words.gap") + voice("verdict.change.incomparable") if changed else "")

@@ -9,10 +9,12 @@ from reportgen.errors import InputError, did_you_mean
 from reportgen.options import Options
 from reportgen.predictions import Array, Factor, ScoreTable
 from reportgen.reading import limits
+from reportgen.reading.arrays import combine, first_repeated
 from reportgen.reading.column import Column
 from reportgen.reading.drafts import compact
 from reportgen.reading.labels import natural_order
 from reportgen.reading.sources import Input
+from reportgen.reading.study import role_option
 from reportgen.reading.table import Table
 from reportgen.reading.truth import truth_candidates, unclaimed
 from reportgen.reading.vocabulary import METRICS, SUMMARIES, parse_name, squash
@@ -21,13 +23,15 @@ from reportgen.results import Note
 
 _BLOCK_ROLES = ("dataset", "repeat", "fold")
 Block = tuple[str, str, str]
+Entry = tuple[str, Block, float]
+"""A model's score on a block."""
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Finished:
     """What one table gives."""
 
-    scores: list[tuple[str, Block, float]]
+    entries: list[Entry]
     roles: dict[str, list[str]]
     metric_name: str | None = None
 
@@ -44,8 +48,12 @@ def is_benchmark(table: Table, options: Options) -> bool:
     keys = _keys(table, options)
     measured = any(_is_metric(name) for name in table.names) or "metric" in keys
     if "model" in keys:
-        return bool(keys.keys() & set(_BLOCK_ROLES)) and (measured or len(table.names) == len(keys) + 1)
-    return "dataset" in keys and "score" not in roles and len(keys["dataset"].factor.levels) > 2
+        return _has_blocks(keys) and (measured or len(table.names) == len(keys) + 1)
+    return "dataset" in keys and "score" not in roles and _one_row_each(keys)
+
+
+def _one_row_each(keys: dict[str, Column]) -> bool:
+    return first_repeated(combine(*(column.factor.codes + 1 for column in keys.values()))) is None
 
 
 def _is_metric(name: str) -> bool:
@@ -67,33 +75,41 @@ def _keys(table: Table, options: Options) -> dict[str, Column]:
     return keys
 
 
-def read_sheet(source: Input, options: Options) -> Sheet:
+def read_finished_scores(source: Input, options: Options) -> Finished:
     table = source.table
-    keys = _keys(table, options)
-    rest = [c for c in table.columns(unclaimed(table, options)) if c not in keys.values()]
-    words = [column for column in rest if not column.numeric and column.factor.levels]
-    blocked = bool(keys.keys() & set(_BLOCK_ROLES))
-    if "dataset" not in keys and (options.id or (words and (not blocked or words[0].name == table.names[0]))):
-        keys["dataset"] = table[table.require(options.id, "--id")] if options.id else words[0]
-        words = words[1:]
-    if stray := [column for column in words if "model" not in keys and column.name != table.names[0]]:
-        raise InputError(f"{stray[0].title} holds text. If it names the models, give it as --model-column.")
-    numbers = [c for c in rest if c.numeric and c not in keys.values() and _may_be_scores(c, len(rest))]
-    numbers = table.columns([table.require(name, "--score") for name in options.score]) or numbers
-    roles = {"model_column" if role == "model" else role: [column.name] for role, column in keys.items()}
+    keys, columns = _keys_and_scores(table, options)
     rows, metric_name = _rows_of_metric(table, keys.get("metric"), options)
-    named = {role: keys[role].texts(rows) for role in keys}
-    blocks = list(zip(*(named.get(role, [""] * len(rows)) for role in _BLOCK_ROLES), strict=True))
-    if "model" in keys and not keys.keys() & set(_BLOCK_ROLES):
-        scores = _transposed(table, named["model"], numbers, rows)
-    elif "model" in keys or (len(numbers) == 1 or all(_is_bare_metric(c.name) for c in numbers)):
-        numbers = [_score_column(table, numbers, options)]
-        metric_name = metric_name or numbers[0].name
-        scores = list(zip(named.get("model", [source.name] * len(rows)), blocks, numbers[0].numbers[rows], strict=True))
+    named = {role: column.texts(rows) for role, column in keys.items()}
+    unnamed = {"dataset": [""] * len(rows) if _has_blocks(keys) else [str(row + 1) for row in rows]}
+    blocks = list(zip(*((unnamed | named).get(role, [""] * len(rows)) for role in _BLOCK_ROLES), strict=True))
+    if "model" in keys and not _has_blocks(keys):
+        entries = _transposed(table, named["model"], columns, rows)
+    elif "model" in keys or len(columns) == 1 or all(_is_bare_metric(column.name) for column in columns):
+        columns = [_score_column(table, columns, options)]
+        metric_name = metric_name or columns[0].name
+        models = named.get("model", [source.name] * len(rows))
+        entries = list(zip(models, blocks, columns[0].numbers[rows], strict=True))
     else:
-        blocks = blocks if keys.keys() & set(_BLOCK_ROLES) else [(str(row + 1), "", "") for row in rows]
-        scores = [(c.name, block, value) for c in numbers for block, value in zip(blocks, c.numbers[rows], strict=True)]
-    return Sheet(scores, roles | {"score": [column.name for column in numbers]}, metric_name)
+        entries = [(c.name, *scored) for c in columns for scored in zip(blocks, c.numbers[rows], strict=True)]
+    roles = {role_option(role): [column.name] for role, column in keys.items()}
+    return Finished(entries, roles | {"score": [column.name for column in columns]}, metric_name)
+
+
+def _has_blocks(keys: dict[str, Column]) -> bool:
+    return not keys.keys().isdisjoint(_BLOCK_ROLES)
+
+
+def _keys_and_scores(table: Table, options: Options) -> tuple[dict[str, Column], list[Column]]:
+    """A first column of words names the data sets, whatever it is called."""
+    keys = _keys(table, options)
+    rest = [column for column in table.columns(unclaimed(table, options)) if column not in keys.values()]
+    words = [column for column in rest if not column.numeric and column.factor.levels]
+    if options.id is not None:
+        keys["dataset"] = table[table.require(options.id, "--id")]
+    elif words and (not _has_blocks(keys) or words[0].name == table.names[0]):
+        keys.setdefault("dataset", words[0])
+    given = table.columns([table.require(name, "--score") for name in options.score])
+    return keys, given or [column for column in rest if column.numeric and _may_be_scores(column, len(rest))]
 
 
 def _may_be_scores(column: Column, among: int) -> bool:
@@ -110,7 +126,7 @@ def _is_bare_metric(name: str) -> bool:
 
 
 def _rows_of_metric(table: Table, column: Column | None, options: Options) -> tuple[Array, str | None]:
-    if len(table) > 1_000_000:
+    if len(table) > limits.BENCHMARK_ROWS:
         raise InputError(f"{table.file} has {len(table):,} rows, too many for a table of scores. Give --truth.")
     if column is None:
         return np.arange(len(table)), None
@@ -135,9 +151,7 @@ def _score_column(table: Table, columns: Sequence[Column], options: Options) -> 
     return table[_choose(table, names if asked else likely or names, options)]
 
 
-def _transposed(
-    table: Table, models: list[str], columns: Sequence[Column], rows: Array
-) -> list[tuple[str, Block, float]]:
+def _transposed(table: Table, models: list[str], columns: Sequence[Column], rows: Array) -> list[Entry]:
     """A row for each model, and a column for each data set or fold."""
     if any(_is_bare_metric(column.name) for column in columns):
         raise InputError(
@@ -151,21 +165,21 @@ def _transposed(
     ]
 
 
-def score_table(file: str, sheets: Sequence[Sheet], options: Options, notes: list[Note]) -> ScoreTable:
-    entries = [entry for sheet in sheets for entry in sheet.scores]
+def score_table(file: str, parts: Sequence[Finished], options: Options, notes: list[Note]) -> ScoreTable:
+    entries = [entry for part in parts for entry in part.entries]
     models = {name: at for at, name in enumerate(dict.fromkeys(model for model, _, _ in entries))}
     blocks = {block: at for at, block in enumerate(dict.fromkeys(block for _, block, _ in entries))}
     if not 2 <= len(models) <= limits.MODELS or len(blocks) < 2:
         raise InputError(
-            f"{file} has {len(models):,} models on {len(blocks):,} data sets or folds. A benchmark needs 2 to "
-            f"{limits.MODELS} models on 2 or more. For a file of predictions, give --truth."
+            f"{file} has scores for {listed(models, 3)} on {len(blocks):,} data sets or folds. A benchmark needs 2 to "
+            f"{limits.MODELS} models on 2 or more. Give --model-column or, for a file of predictions, --truth."
         )
     scores, seen = np.full((len(blocks), len(models)), np.nan), set()
     for model, block, value in entries:
         if (model, block) in seen:
             raise InputError(
                 f"{file} has two scores for {quoted(model)} on {_spoken(block)}. Name the column that tells them "
-                "apart with --fold or --repeat. For a file of predictions, give --truth."
+                "apart with --model-column, --fold or --repeat. For a file of predictions, give --truth."
             )
         seen.add((model, block))
         scores[blocks[block], models[model]] = value
@@ -179,7 +193,7 @@ def score_table(file: str, sheets: Sequence[Sheet], options: Options, notes: lis
             )
         notes.append(Note("blocks_left_out", {"blocks": int((~complete).sum())}))
     datasets, repeats, folds = (_factor([block[at] for block in blocks], complete) for at in range(3))
-    return ScoreTable(tuple(models), scores[complete], sheets[0].metric_name, datasets, folds, repeats)
+    return ScoreTable(tuple(models), scores[complete], parts[0].metric_name, datasets, folds, repeats)
 
 
 def _spoken(block: Block) -> str:

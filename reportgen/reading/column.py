@@ -21,6 +21,7 @@ from reportgen.reading.wording import quoted
 from reportgen.results import Note
 
 _VECTOR = r"^\s*(?:[\w.]+\()?[\[(]+\s*|\s*[\])]+(?:,\s*\w+=.*)?\)?\s*$"
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\u200b\ufeff]")
 _BETWEEN = r"\s*[,;]\s*|\s+"
 
 
@@ -46,6 +47,10 @@ class Column:
     @property
     def title(self) -> str:
         return f"{self.file}: column {quoted(self.name)}"
+
+    @property
+    def is_matrix(self) -> bool:
+        return isinstance(self.cells, np.ndarray) and self.cells.ndim == 2
 
     @property
     def sources(self) -> list[str]:
@@ -80,7 +85,7 @@ class Column:
 
     @cached_property
     def factor(self) -> Factor:
-        """The cells as written, without surrounding spaces. Empty cells are missing."""
+        """The cells as written, without stray spaces and invisible characters. Empty cells are missing."""
         codes, values = self._encoded
         if values.type == pa.float32():
             values = values.cast(pa.string())
@@ -168,7 +173,7 @@ class Column:
     @cached_property
     def numbers(self) -> Array:
         """float64, finite or NaN."""
-        if isinstance(self.cells, np.ndarray) and self.cells.ndim == 2:
+        if self.is_matrix:
             self.refuse(0, "where one number belongs.")
         numbers, row = self._parsed
         if row is not None and is_number(self.text(row)):
@@ -256,7 +261,8 @@ def _recode(factor: Factor, codes: list[int], levels: Sequence[str]) -> Factor:
 
 def _stripped(text: str) -> str | None:
     # Quotes stay on a cell that has a space before them.
-    return re.sub(r'^\s+"(.*)"\s*$', r"\1", text).strip() or None
+    unquoted = re.sub(r'^\s+"(.*)"\s*$', r"\1", text)
+    return " ".join(_INVISIBLE.sub("", unquoted).split()) or None
 
 
 def _category(text: str) -> str | None:

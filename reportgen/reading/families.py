@@ -165,7 +165,7 @@ def _claims_classes(pattern: Pattern, matrix: Column, classes: int) -> bool:
 
 def _ends_in_known_word(text: str) -> bool:
     """`prob_0` is about class 0; `prob_fold0` and `model_0_prob` are not."""
-    return all(word in KNOWN - {"model"} for word in split_words(text)[-1:])
+    return all(word in KNOWN - {"model", "top"} for word in split_words(text)[-1:])
 
 
 def _is_one_hot_copy(pattern: Pattern, matrix: Column, truth: Column) -> bool:

@@ -23,7 +23,9 @@ from reportgen.reading.wording import listed, quoted
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
-_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\{\s*[\"}]|\[\s*(?:[-\d\"\[\]{]|true|false|null|NaN))")
+_JSON = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:(?:```|#|//).*\n)?\s*(?:\{\s*[\"}]|\[\s*(?:[-\d\"\[\]{]|true|false|null|NaN))"
+)
 _CLASS_LISTS = ("classes", "class_names", "label_names", "target_names")
 
 

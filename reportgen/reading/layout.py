@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.reading import limits
+from reportgen.reading.candidates import Judge
 from reportgen.reading.column import Column
 from reportgen.reading.join import Joined, join
 from reportgen.reading.outputs import Output, find_outputs
 from reportgen.reading.sources import Input
 from reportgen.reading.study import Study, find_study
 from reportgen.reading.table import Table
-from reportgen.reading.truth import find_truth
+from reportgen.reading.truth import find_truth, unclaimed
 from reportgen.reading.vocabulary import squash
 from reportgen.reading.wording import quoted
 
@@ -39,8 +41,10 @@ def find_layout(source: Input, truths: Table | None, options: Options) -> Layout
     joined = None if truths is None else join(source.table, truths, options)
     table = joined.table if joined else source.table
     truth = joined.truth if joined else find_truth(table, options)
-    key = [joined.id.name] if joined and joined.id else []
-    outputs = find_outputs(table, truth, options, source.models, truth_apart=joined is not None, key=key)
+    # With a truth file, `--truth` names a column there, and a submission's column of that name is its prediction.
+    spoken_for = truth.sources if joined is None else joined.id.sources if joined.id else []
+    free = [name for name in unclaimed(table, msgspec.structs.replace(options, truth=None)) if name not in spoken_for]
+    outputs = find_outputs(Judge(table, truth, options), free, options, source.models, truth_apart=joined is not None)
     if len(outputs) > limits.MODELS:
         raise InputError(f"{table.file} holds {len(outputs):,} models; the limit is {limits.MODELS}. Give --pred.")
     if not joined and options.truth is None:

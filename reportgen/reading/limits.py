@@ -1,6 +1,7 @@
 """The most that is read. Each limit is above what real evaluations bring; past it, the input is a mistake."""
 
 ROWS = 500_000_000
+BENCHMARK_ROWS = 1_000_000
 COLUMNS = 50_000
 CLASSES = 5_000
 MODELS = 200

@@ -14,7 +14,7 @@ from reportgen.options import Options
 from reportgen.predictions import Array, ModelPredictions, Predictions, RowNames, Rows
 from reportgen.reading import limits
 from reportgen.reading.arrays import densify
-from reportgen.reading.benchmark import is_benchmark, read_sheet, score_table
+from reportgen.reading.benchmark import is_benchmark, read_finished_scores, score_table
 from reportgen.reading.cases import design_of, find_design
 from reportgen.reading.costs import read_costs
 from reportgen.reading.drafts import Draft, drop_unusable, split_models, study_rows
@@ -75,10 +75,10 @@ def _read(sources: Iterable[Source], options: Options, earlier_positive: str | N
 
 
 def _read_benchmark(inputs: Sequence[Input], options: Options) -> Predictions:
-    sheets = [read_sheet(source, options) for source in inputs]
+    parts = [read_finished_scores(source, options) for source in inputs]
     notes = [note for source in inputs for note in source.table.notes]
-    table = score_table(", ".join(source.table.file for source in inputs), sheets, options, notes)
-    files = [file for source, sheet in zip(inputs, sheets, strict=True) for file in _files(source, sheet.roles)]
+    table = score_table(", ".join(source.table.file for source in inputs), parts, options, notes)
+    files = [file for source, part in zip(inputs, parts, strict=True) for file in _files(source, part.roles)]
     return Predictions(
         "benchmark",
         tuple(files),

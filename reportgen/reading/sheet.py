@@ -11,7 +11,7 @@ from reportgen.options import Options
 from reportgen.predictions import Array
 from reportgen.reading.column import Column
 from reportgen.reading.labels import polarity
-from reportgen.reading.numerals import is_number
+from reportgen.reading.numerals import is_number, parse_number
 from reportgen.reading.table import NUMBERED, Table, named_columns, unique_names
 from reportgen.reading.vocabulary import SUMMARIES, parse_name, squash
 from reportgen.results import Note
@@ -49,7 +49,9 @@ def find_header(rows: Grid, options: Options) -> Header:
     first = next(at for at, count in enumerate(filled) if count >= max(typical - 1, min(typical, 2)))
     known = {at: known_names(rows[at], options) for at in range(min(len(rows), first + _TITLE_ROWS))}
     best = max(known, key=lambda at: known[at] if filled[at] > 1 else 0)
-    at = best if known[best] >= max(2, known[first] + 1) else first
+    # One known word may be a label, unless the numbers start just below it.
+    tops_numbers = best + 1 < len(rows) and any(map(is_number, rows[best + 1])) and not any(map(is_number, rows[best]))
+    at = best if best > first and known[best] >= max(2 - tops_numbers, known[first] + 1) else first
     header, below = list(rows[at]), [row for row in rows[at + 1 :] if len(row) == width]
     if len(header) == width and _is_data(header, below, options):
         return Header([NUMBERED.format(number + 1) for number in range(width)], at)
@@ -82,7 +84,7 @@ def tidy(table: Table, options: Options) -> Table:
     skipped = _rows_where(named, empty=False) if len(named) > 1 else np.zeros(len(kept), bool)
     last = np.arange(max(0, len(kept) - 1000), len(kept))
     for row in last[kept[last]][: -_SUMMARY_ROWS - 1 : -1]:
-        if not _is_summary(columns, int(row)):
+        if not _is_summary(columns, int(row)) and not _is_sum(named, int(row)):
             break
         skipped[row] = True
     if skipped.any():
@@ -109,3 +111,12 @@ def _is_summary(columns: list[Column], row: int) -> bool:
     column, word = words[0]
     # "Average" may be a class, but then other rows have it too.
     return all(c.matches(rf"\W*{squash(word)}\W*").sum() <= (c is column) for c in columns)
+
+
+def _is_sum(columns: list[Column], row: int) -> bool:
+    """A totals row that does not say so."""
+    values = [c for c in columns if parse_name(c.name).role in ("truth", "target", "pred") and c.numeric]
+    if len(values) < 2 or row < 3 or any(abs(parse_number(column.text(row)) or 2) <= 1 for column in values):
+        return False
+    above = (column.loose_numbers[: row + 1] for column in values)
+    return all(np.count_nonzero(n[:100]) > 3 and np.isclose(np.nansum(n[:-1]), n[-1], rtol=1e-6) for n in above)

@@ -51,10 +51,8 @@ class Study:
     @property
     def roles(self) -> dict[str, list[str]]:
         single = {"id": self.id, **self.columns, "group": self.group, "weight": self.weights, "count": self.counts}
-        roles = {role: [column.name] for role, column in single.items() if column is not None}
-        return {"model_column" if role == "model" else role: names for role, names in roles.items()} | (
-            {"by": list(self.by)} if self.by else {}
-        )
+        roles = {role_option(role): [column.name] for role, column in single.items() if column is not None}
+        return roles | {"by": list(self.by)} if self.by else roles
 
     def add(self, role: str, column: Column, factor: Factor | None = None) -> None:
         if role in self.factors:
@@ -64,6 +62,10 @@ class Study:
         if factor is None:
             factor = column.factor if role == "model" else column.categories
         self.factors[role], self.columns[role] = factor, column
+
+
+def role_option(role: str) -> str:
+    return "model_column" if role == "model" else role
 
 
 def find_study(table: Table, options: Options, taken: Collection[str], truth: Column | None = None) -> Study:

@@ -18,7 +18,7 @@ _MANY_VALUES = 20
 
 
 def is_multilabel(layouts: Sequence[Layout], options: Options) -> bool:
-    kinds = {isinstance(layout.truth.cells, np.ndarray) and layout.truth.cells.ndim == 2 for layout in layouts}
+    kinds = {layout.truth.is_matrix for layout in layouts}
     if True in kinds and (False in kinds or options.task not in (None, "multilabel", "benchmark")):
         raise InputError(f"{layouts[0].truth.title}: only a multilabel task has several truths a row. Give --truth.")
     return True in kinds

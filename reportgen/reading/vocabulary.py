@@ -49,9 +49,11 @@ CONFIDENCE = _set("confidence conf confidences 置信度")
 VAGUE_SCORE = _set("score scores p decision margin 得分 分数 评分") | CONFIDENCE
 VAGUE_PRED = _set("estimate estimated output outputs top 输出")
 
+CODES = _set("id ids idx index")
+
 # Words that add nothing to a role, and words that cancel it.
-FILLER = _set(
-    "value values val valid test ground id ids idx index name names category classes of is function max final "
+FILLER = CODES | _set(
+    "value values val valid test ground name names category classes of is function max final "
     "positive pos model binary bin int num str encoded 值 结果 名称 类 分类 的 模型"
 )
 VETO = _set(

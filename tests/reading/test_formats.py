@@ -252,3 +252,12 @@ def test_files_are_read_without_importing_pandas() -> None:
         f"print(len(read({files}, Options(by=('id',))).models), 'pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "5 False\n"
+
+
+def test_a_totals_row_without_a_name() -> None:
+    assert len(rows_of("y_true,y_pred | 1.5,1 | 2.5,2 | 3,3.5 | 7,6.5")) == 3
+
+
+def test_invisible_differences_do_not_part_a_label() -> None:
+    text = "actual,predicted | green tea,green\xa0tea | \x1b[32mwater\x1b[0m,water\x00"
+    assert load_text(text).classes == ("green tea", "water")

@@ -53,6 +53,15 @@ def test_a_high_threshold_is_not_taken_for_a_confidence() -> None:
     assert_close(rows_of(text).scores, scores)
 
 
+def test_one_doubtful_prediction_does_not_hide_a_confidence() -> None:
+    text = "y_true,prediction_label,prediction_score | 1,1,.55" + " | 0,0,.9" * 300
+    assert_close(rows_of(text).scores[:2], [0.55, 0.1])
+
+
+def test_a_first_output_is_not_a_score_for_class_zero() -> None:
+    assert rows_of("y_true,pred_0 | 1,.9 | 0,.2").scores.tolist() == [0.9, 0.2]
+
+
 def test_confidences_in_percent_or_by_option() -> None:
     assert_close(rows_of("y_true,y_pred,confidence | 0,0,95 | 1,1,80 | 1,0,60").scores, [0.05, 0.8, 0.4])
     assert_close(rows_of("y_true,y_pred,y_score | 0,0,.3 | 1,1,.4", score_kind="confidence").scores, [0.7, 0.4])

@@ -66,7 +66,7 @@ class Judge:
     def candidate(self, column: Column, called: str | None, siblings: Sequence[str] = ()) -> Candidate:
         found = Candidate(column, self.slot(column, called), parse_name(column.name), column.name)
         lone = found.slot == "score" and not column.bracketed and not self.multilabel and len(self.keys) <= 2
-        if lone and (named := class_named(column.name, self.labels, siblings)):
+        if lone and (named := class_named(column.name, self.truth.name, self.labels, siblings)):
             return replace(found, about=named[0], name=named[1].name)
         return found
 

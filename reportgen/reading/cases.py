@@ -42,13 +42,10 @@ def usable_ids(draft: Draft, ids: Array | None, notes: list[Note]) -> Array | No
     if (repeated := first_repeated(_within(ids, rows.datasets, rows.repeats))) is None:
         return ids
     if rows.folds is not None and first_repeated(_within(ids, rows.datasets, rows.repeats, rows.folds)) is None:
-        if (
-            study.counts_rows
-            or rows.repeats is not None
-            or first_disagreement(_within(ids, rows.datasets, dense=True), rows.truth) is not None
-        ):
+        cases = densify(_within(ids, rows.datasets))[0]
+        if study.counts_rows or rows.repeats is not None or first_disagreement(cases, rows.truth) is not None:
             return None
-        # Each "fold" predicts the same cases again.
+        notes.append(study.id.note("folds_as_repeats"))
         draft.rows = replace(rows, folds=None, repeats=rows.folds)
         return ids
     if rows.groups is not None or rows.counts is not None:
@@ -67,9 +64,8 @@ def usable_ids(draft: Draft, ids: Array | None, notes: list[Note]) -> Array | No
     )
 
 
-def _within(ids: Array, *factors: Factor | None, dense: bool = False) -> Array:
-    codes = [factor.codes for factor in factors if factor is not None]
-    return densify(combine(ids, *codes))[0] if dense else combine(ids, *codes)
+def _within(ids: Array, *factors: Factor | None) -> Array:
+    return combine(ids, *(factor.codes for factor in factors if factor is not None))
 
 
 def _restarts(draft: Draft, counter: Column) -> Factor | None:

@@ -53,6 +53,7 @@ def find_classes(layouts: Sequence[Layout], options: Options, notes: list[Note])
     names = _named([layout.truth for layout in layouts], missing)
     if not names:
         raise InputError(f"{layouts[0].truth.title} has no values. Name the truth with --truth.")
+    _check_same_labels([layout.truth for layout in layouts], missing)
     true = dict(names)
     aliases: dict[str, str] = {}
     for truth, output in pairs:
@@ -78,6 +79,16 @@ def _check_count(column: Column) -> None:
             f"{column.title} has {column.distinct:,} distinct values; the limit is {limits.CLASSES:,} classes. "
             "Check --truth and --pred, or give --task regression."
         )
+
+
+def _check_same_labels(truths: Sequence[Column], missing: frozenset[str]) -> None:
+    first = truths[0].keys - missing
+    for truth in truths[1:]:
+        if first.isdisjoint(truth.keys) and len(first | (truth.keys - missing)) > 2:
+            raise InputError(
+                f"{truth.title} holds {listed(truth.factor.levels, 5)}, but {truths[0].file} has "
+                f"{listed(truths[0].factor.levels, 5)}. Write both in the same labels, or report on each alone."
+            )
 
 
 def _named(columns: Iterable[Column], missing: frozenset[str]) -> dict[str, str]:

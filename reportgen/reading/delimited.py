@@ -15,7 +15,7 @@ from reportgen.reading import limits
 from reportgen.reading.cells import Cells, cells_of_arrow
 from reportgen.reading.content import Content
 from reportgen.reading.numerals import Mark, decimal_mark
-from reportgen.reading.sheet import Header, find_header, tidy, usual_width
+from reportgen.reading.sheet import Header, find_header, known_names, tidy, usual_width
 from reportgen.reading.table import Table, row_locator, unique_names
 from reportgen.reading.wording import quoted
 
@@ -54,7 +54,7 @@ def read_delimited(content: Content, options: Options) -> Table:
         dialect, header, skipped = _Dialect(",", "'"), arff, arff.body
     else:
         dialect = _find_dialect(lines)
-        rows, starts = dialect.split(lines)
+        rows, starts = dialect.split(_uncommented(lines, dialect, options))
         if not any(map(any, rows)):
             raise InputError(f"{content.file} is empty, or has no rows of a table near its start.")
         header = find_header(rows, options)
@@ -80,6 +80,17 @@ def _find_dialect(lines: list[str]) -> _Dialect:
     if rows and "," not in lines[0] and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in lines[1:_HEAD_ROWS]):
         return _Dialect(";")
     return _Dialect(best if agreement(best) else ",")
+
+
+def _uncommented(lines: list[str], dialect: _Dialect, options: Options) -> list[str]:
+    """NumPy writes its header as a comment."""
+    if not lines or not lines[0].startswith("# "):
+        return lines
+    bare = [lines[0][2:], *lines[1:]]
+    first, *others = dialect.split(bare)[0] or [[]]
+    return (
+        bare if known_names(first, options) > max((known_names(row, options) for row in others), default=0) else lines
+    )
 
 
 def _arff_header(lines: list[bytes]) -> Header | None:

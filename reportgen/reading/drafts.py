@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.predictions import Array, Factor, Rows
+from reportgen.reading import limits
 from reportgen.reading.arrays import densify, positions_by_code
 from reportgen.reading.column import Column
 from reportgen.reading.layout import Layout
@@ -80,6 +81,10 @@ def _slicing(column: Column) -> Factor | Array:
     padded = not isinstance(column.cells, np.ndarray) and column.numeric and column.matches(r"0\d+").any()
     if column.numeric and not padded and column.all_numbers:
         return np.where(np.isinf(column.loose_numbers), np.nan, column.loose_numbers)
+    if column.distinct > limits.SLICE_LEVELS:
+        raise InputError(
+            f"{column.title} has {column.distinct:,} levels; the limit for --by is {limits.SLICE_LEVELS:,}."
+        )
     return column.categories
 
 
@@ -216,7 +221,7 @@ def drop_unusable(draft: Draft, options: Options) -> None:
         draft.rows = _compacted(draft.rows)
     if (training := draft.training) is not None:
         usable = _weighing(training)
-        for values in (training.truth, training.predicted, training.scores):
+        for values in (training.truth, training.predicted, training.scores, training.groups):
             usable &= True if values is None else ~lacks(values)
         draft.training = training[np.flatnonzero(usable)] if usable.any() else None
 

@@ -11,6 +11,7 @@ from reportgen.predictions import Array
 from reportgen.reading.arrays import has_fraction, sample
 from reportgen.reading.column import Column, stack
 from reportgen.reading.labels import label_key, loose_key, polarity
+from reportgen.reading.numerals import MISSING
 from reportgen.reading.table import Table
 from reportgen.reading.vocabulary import (
     CONFIDENCE,
@@ -67,6 +68,9 @@ class Spellings:
         for label in self._exact.values():
             alike[self._loose(label)].append(label)
         self._alike = {key: found[0] for key, found in alike.items() if key and len(found) == 1}
+        # `p0` and `prob_neg` are about "no" as well.
+        sides = {polarity(label): label for label in self._exact.values() if label_key(label) not in MISSING}
+        self._sides = sides if sides.keys() == {False, True} else {}
 
     def __len__(self) -> int:
         return len(self._exact)
@@ -77,7 +81,8 @@ class Spellings:
         return key if re.fullmatch(r"[\W\d_]+", key) else squash(key)
 
     def find(self, text: str) -> str | None:
-        return self._exact.get(label_key(text)) or self._alike.get(self._loose(text))
+        sided = self._sides.get(polarity(text)) if text.isdigit() or (text.isalpha() and len(text) > 1) else None
+        return self._exact.get(label_key(text)) or self._alike.get(self._loose(text)) or sided
 
     def within(self, name: str) -> Iterator[tuple[Pattern, str]]:
         cuts = [0, *(run.end() for run in _RUN.finditer(name))]
@@ -154,7 +159,7 @@ def _class_matrix(
 
 def _claims_classes(pattern: Pattern, matrix: Column, classes: int) -> bool:
     """Whether columns that do not sum to one are still scores by class, and not features or numbered models."""
-    numbered = all(header.isdigit() for header in matrix.headers or ())
+    numbered = all((pattern.inside(name) or "").strip(" _-.").isdigit() for name in matrix.parts)
     if not numbered:
         return pattern.name.predictive or not pattern.stem
     if not pattern.name.predictive or not _ends_in_known_word(pattern.before):
@@ -198,22 +203,21 @@ def _unnamed_families(table: Table, names: Sequence[str]) -> list[Family]:
     return families
 
 
-def class_named(name: str, labels: Sequence[str], siblings: Sequence[str]) -> tuple[str, Pattern] | None:
-    """The one class that a lone score's name speaks of."""
-    spellings, found = Spellings(labels), {}
-    for pattern, label in spellings.within(name):
+def class_named(name: str, truth: str, labels: Sequence[str], siblings: Sequence[str]) -> tuple[str, Pattern] | None:
+    """The one class that a lone score's name speaks of. `truth` is the name of the truth's column."""
+    found = {}
+    for pattern, label in Spellings(labels).within(name):
         inside = pattern.inside(name) or ""
-        numbered = inside.strip(" _-.").isdigit()
-        # Beside `score_2`, `score_1` is a model's number.
-        series = any(s != name and (pattern.inside(s) or "").isdigit() for s in siblings)
-        # A lone `pred_0` or `logit_0` is a network's first output.
-        of_class = _ends_in_known_word(pattern.before) and pattern.name.has(_BY_CLASS) and not series
-        if not pattern.stem or (pattern.name.has(PREDICTIVE) and (of_class or not numbered)):
+        word = inside.strip(" _-.").casefold()
+        if word.isdigit():
+            # Beside `prob_2`, `prob_1` is a model's number, and a lone `logit_0` is a network's first output.
+            series = any(other != name and (pattern.inside(other) or "").isdigit() for other in siblings)
+            meant = _ends_in_known_word(pattern.before) and pattern.name.has(_BY_CLASS) and not series
+        else:
+            # `prob_no_churn` is about a class, and `prob_no_dropout` is not.
+            meant = word != "no" or set(split_words(pattern.after)) <= KNOWN | set(split_words(truth))
+        if not pattern.stem or (meant and pattern.name.has(PREDICTIVE)):
             found[len(inside), label] = pattern
-    if found:
-        # "churn" is found inside "not_churn" too.
-        longest = [(label, pattern) for (size, label), pattern in found.items() if size == max(found)[0]]
-        return longest[0] if len(longest) == 1 else None
-    sides = {polarity(word) for word in split_words(name) if len(word) > 1 and not word.isdigit()} - {None}
-    sided = [label for label in labels if {polarity(label)} == sides]
-    return (sided[0], Pattern(name, "")) if len(sided) == 1 else None
+    # "churn" is found inside "not_churn" too.
+    longest = [(label, pattern) for (size, label), pattern in found.items() if size == max(found)[0]]
+    return longest[0] if len(longest) == 1 else None

@@ -11,7 +11,7 @@ from reportgen.reading.arrays import sample
 from reportgen.reading.classes import Classes
 from reportgen.reading.column import Column
 from reportgen.reading.families import ROUNDING, sums_to_one
-from reportgen.reading.labels import find_label, label_key, label_number, polarity
+from reportgen.reading.labels import find_label, label_key, label_number
 from reportgen.reading.wording import listed, some
 from reportgen.results import Note
 
@@ -77,16 +77,13 @@ def _class_of_each_column(
     if headers and None not in named and len(set(named)) == width:
         return [code for code in named if code is not None]
     if width == len(names):
-        sides = [polarity(name) for name in names]
-        if headers and set(sides) == set(map(polarity, headers)) == {False, True}:
-            return [sides.index(polarity(header)) for header in headers]
+        indexed = headers is None and [label_key(name) for name in names] == list(map(str, range(width)))
+        if indexed:
+            return list(range(width))
         if pred is not None and (shown := _favoured(column, classes.encode(pred), 0.9)):
             return shown
         if order := _implied_order(column, truth, classes):
-            if [label_key(names[code]) for code in order] != list(map(str, range(width))) or headers:
-                notes.append(
-                    Note("classes_by_position", {"column": column.name, "classes": some(names[c] for c in order)})
-                )
+            notes.append(column.note("classes_by_position", classes=some(names[code] for code in order)))
             return order
     scored = listed(headers, 6) if headers else f"{width} classes"
     raise InputError(
@@ -107,8 +104,7 @@ def _implied_order(column: Column, truth: Column, classes: Classes) -> list[int]
     if column.headers is None:
         return order
     # The names do not tell, so the rows must bear the order out.
-    agreeing = _favoured(column, classes.encode(truth), 0) == order
-    return order if agreeing and (numbered != all(header.isdigit() for header in column.headers)) else None
+    return order if _favoured(column, classes.encode(truth), 0) == order else None
 
 
 def _favoured(column: Column, labels: Array, agreement: float) -> list[int] | None:
@@ -119,7 +115,7 @@ def _favoured(column: Column, labels: Array, agreement: float) -> list[int] | No
     table = np.bincount(tops[known] * width + labels[known], minlength=width * width).reshape(width, width)
     order = np.where(table.any(axis=1), table.argmax(axis=1), -1)
     unseen = sorted(set(range(width)) - set(order.tolist()))
-    if len(unseen) == 1:
+    if len(unseen) == 1 and width > 2:
         order[order < 0] = unseen[0]
     clear = sorted(order.tolist()) == list(range(width)) and table.max(axis=1).sum() >= agreement * known.sum()
     return list(order.tolist()) if clear else None

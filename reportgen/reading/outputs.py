@@ -188,8 +188,8 @@ def _title(members: Sequence[Candidate]) -> str:
 
 def _preference(member: Candidate) -> tuple[bool, ...]:
     """A score for each class before a confidence, and probabilities before logits."""
-    unusable = not (member.column.numeric or member.column.bracketed)
-    return unusable, not member.column.bracketed, not member.name.has(PROBABILITY), member.name.has(MARGIN)
+    column, name = member.column, member.name
+    return not column.bracketed, not column.numeric, not name.has(PROBABILITY), name.has(MARGIN), not column.headers
 
 
 def _as_sets(output: Output, truth: Column) -> Output:

@@ -39,7 +39,7 @@ def _is_quantity(truth: Column, output: Output) -> bool:
         few = len(np.unique(sample(truth.loose_numbers))) <= min(_MANY_VALUES, len(truth) // 3)
         return not (few and pred is not None and pred.distinct <= truth.distinct and pred.keys <= truth.keys)
     if truth.distinct > limits.CLASSES:
-        return pred is not None and _errors_are_near(truth, pred)
+        return pred is not None and not pred.within_one and (pred.fractional or _errors_are_near(truth, pred))
     if pred is None or len(truth.keys - MISSING) <= 2:
         return False
     if pred.fractional:
@@ -49,7 +49,7 @@ def _is_quantity(truth: Column, output: Output) -> bool:
 
 
 def _check_not_probabilities(truth: Column, pred: Column) -> None:
-    if len(truth.keys) <= _MANY_VALUES and pred.within_one:
+    if pred.within_one:
         raise InputError(
             f"{pred.title} looks like a probability, but {quoted(truth.name)} has {len(truth.keys - MISSING)} values "
             "and not two. Mend the truth, or give --task regression."

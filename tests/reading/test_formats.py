@@ -103,6 +103,7 @@ RESAVED = {
     "padded title": "Results,,\nBy,me,today\n,,\n" + CLEAN,
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "comments": "# made today\n" + CLEAN + "# end\n",
+    "commented header": "# " + CLEAN,
     "code fence": f"```csv\n{CLEAN}```\n",
     "empty rows": CLEAN.replace("\n0", "\n\n,,\n  \n0") + ",,\n\n",
     "empty column": CLEAN.replace("\n", ",\n"),

@@ -99,4 +99,5 @@ def test_ids_that_disagree_or_repeat_are_refused() -> None:
     assert "'1' in a.csv, row 4, but '0' in b.csv, row 2" in refusal(FIRST, "id,y_true,y_score | x,0,.3")
     assert "--group" in refusal("id,y_true,y_score | 1,1,.9 | 1,1,.8 | 2,0,.3")
     assert "--model-column" in refusal(",y_true,y_pred | 0,1,1 | 1,0,0 | 0,1,0 | 1,0,0")
+    assert "same labels" in refusal("y_true,y_pred | 0,0 | 1,1", "y_true,y_pred | a,a | b,b")
     assert "--name" in refusal(FIRST, FIRST, name="one")

@@ -60,6 +60,9 @@ PRODUCERS = {
     "named by other words": table("y_true,y_pred,prob_sick,prob_well", "{t},{y},{p},{q}"),
     "score that the labels show to be reversed": table("y_true,y_pred,y_prob", "{t},{y},{q}"),
     "brackets": table("Actual,Predicted,P(yes)", "{t},{y},{p}", WORDS),
+    "first class's score beside words": table("y_true,y_pred,prob_0", "{t},{y},{q}", WORDS),
+    "negated subject": table("churn,churn_pred,prob_no_churn", "{t},{y},{q}"),
+    "negation in a model's name": table("y_true,y_pred,prob_no_dropout", "{t},{y},{p}"),
     "glued": table("actualclass,ypred,predprob", "{t},{y},{p}"),
     "top one": table("label,top1_label,top1_prob,top2_label", "{t},{y},{c},{t}"),
     "percent": table("y_true,y_pred,Probability", "{t},{y},{p}e2"),
@@ -89,6 +92,7 @@ def test_every_producer_gives_the_same_rows(producer: str) -> None:
     [
         ("y_true,lr_pred,lr_prob,rf_pred,rf_prob", "{t},{y},{p},{y},{p}", ["lr", "rf"]),
         ("y_true,score_1,score_2,score_3", "{t},{p},{p},{p}", ["score_1", "score_2", "score_3"]),
+        ("y_true,prob_0,prob_1,prob_2", "{t},{p},{p},{p}", ["prob_0", "prob_1", "prob_2"]),
         ("y_true,model_0_prob,model_1_prob", "{t},{p},{p}", ["model_0_prob", "model_1_prob"]),
         ("y_true,pred_fold0,pred_fold1", "{t},{p},{p}", ["pred_fold0", "pred_fold1"]),
         ("y_true,lr_prob_0,lr_prob_1,rf_prob_0,rf_prob_1", "{t},{q},{p},{q},{p}", ["lr_prob", "rf_prob"]),
@@ -96,8 +100,9 @@ def test_every_producer_gives_the_same_rows(producer: str) -> None:
         ("id,target,oof_lgb,oof_xgb", "{i},{t},{p},{p}", ["oof_lgb", "oof_xgb"]),
     ],
 )
-def test_a_column_for_each_model(header: str, row: str, names: list[str]) -> None:
-    predictions = load_text(table(header, row))
+@pytest.mark.parametrize("labels", [("0", "1"), WORDS, ("False", "True")])
+def test_a_column_for_each_model(header: str, row: str, names: list[str], labels: tuple[str, str]) -> None:
+    predictions = load_text(table(header, row, labels))
     assert names_of(predictions) == names
     for model in predictions.models:
         assert_close(model.rows.scores, SCORES)

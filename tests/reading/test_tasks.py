@@ -75,6 +75,16 @@ def test_predicted_labels_give_the_order_of_a_vector() -> None:
     assert_close(rows_of(text).scores[0], [0.1, 0.1, 0.8])
 
 
+def test_columns_numbered_from_zero_serve_classes_from_one_if_the_rows_agree() -> None:
+    predictions = load_text("y_true,prob_0,prob_1,prob_2 | 1,.8,.1,.1 | 2,.1,.7,.2 | 3,.1,.3,.6")
+    assert (predictions.classes, codes_of(predictions)) == (("1", "2", "3"), ["classes_by_position"])
+    assert_close(predictions.models[0].rows.scores[0], [0.8, 0.1, 0.1])
+
+
+def test_a_low_threshold_does_not_reverse_a_vector() -> None:
+    assert_close(rows_of('label,pred,probs | 1,1,"[.6,.4]" | 0,1,"[.7,.3]"').scores, [0.4, 0.3])
+
+
 def test_a_confidence_beside_many_classes() -> None:
     rows = rows_of("actual,predicted,confidence | a,a,.9 | b,c,.4 | c,c,.5")
     assert (rows.scores, rows.confidence.tolist()) == (None, [0.9, 0.4, 0.5])

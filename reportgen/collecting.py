@@ -66,10 +66,10 @@ def _predictions(fitted: Any, X: Any, classes: Array | None) -> dict[str, Any]:
         chances = np.zeros((len(columns["y_pred"]), len(classes)))
         chances[:, np.searchsorted(classes, fitted.classes_)] = fitted.predict_proba(X)
         if len(classes) > 2:
-            return columns | {f"score_{label}": chances[:, index] for index, label in enumerate(classes)}
-        return columns | {f"score_{classes[-1]}": chances[:, -1]}
+            return columns | {f"prob_{label}": chances[:, index] for index, label in enumerate(classes)}
+        return columns | {"y_score": chances[:, -1]}
     if len(classes) == 2 and hasattr(fitted, "decision_function"):
-        return columns | {f"score_{classes[-1]}": fitted.decision_function(X)}
+        return columns | {"y_score": fitted.decision_function(X)}
     return columns
 
 

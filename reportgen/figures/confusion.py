@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.figures.estimates import draw_shares
+from reportgen.figures.layout import foremost
 from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
 from reportgen.figures.style import INK, MUTED
 from reportgen.language import digits
@@ -13,6 +14,7 @@ from reportgen.language.voice import Voice
 from reportgen.predictions import Array
 
 MOST_CLASSES = 12
+MOST_MATRICES = 8
 _SHARES = (
     "roc_auc",
     "average_precision",
@@ -52,7 +54,7 @@ def _cells(panel: Panel, strength: Array, texts: Sequence[Sequence[tuple[str, st
         panel.sheet.text(x, y + 6, under, colour=colour, size=7.5)
 
 
-def _two_by_two(voice: Voice, panel: Panel, confusion: Sequence[Sequence[float]], row_labels: bool) -> None:
+def _two_by_two(voice: Voice, panel: Panel, confusion: Sequence[Sequence[float]], leftmost: bool, lowest: bool) -> None:
     # The positive class first, as in the textbooks' TP FN / FP TN.
     matrix, room = np.array(confusion, float)[::-1, ::-1], panel.width / 2
     shares, names = _row_shares(matrix), (("TP", "FN"), ("FP", "TN"))
@@ -62,13 +64,14 @@ def _two_by_two(voice: Voice, panel: Panel, confusion: Sequence[Sequence[float]]
     ]
     _cells(panel, shares, texts, 10)
     sheet, bottom = panel.sheet, panel.top + panel.height
-    for index, label in enumerate(shortened(voice.evaluation.classes[::-1], room - 2)):
-        sheet.text(panel.x_at(index), bottom + 10, label, colour=MUTED)
-        sheet.text(panel.left - 4, panel.y_at(index), label if row_labels else "", colour=MUTED, rotation=90)
-    sheet.text(panel.left + panel.width / 2, bottom + 22, voice("figures.predicted"))
-    sheet.text(
-        panel.left - 17, panel.top + panel.height / 2, voice("figures.actual") if row_labels else "", rotation=90
-    )
+    classes = voice.evaluation.classes[::-1]
+    for index, (across, up) in enumerate(
+        zip(shortened(classes, room), shortened(classes, panel.height / 2 + 6), strict=True)
+    ):
+        sheet.text(panel.x_at(index), bottom + 10, across, colour=MUTED, size=8)
+        sheet.text(panel.left - 4, panel.y_at(index), up if leftmost else "", colour=MUTED, size=8, rotation=90)
+    sheet.text(panel.left + panel.width / 2, bottom + 22, voice("figures.predicted") if lowest else "")
+    sheet.text(panel.left - 17, panel.top + panel.height / 2, voice("figures.actual") if leftmost else "", rotation=90)
 
 
 def overview(voice: Voice) -> Sheet | None:
@@ -76,7 +79,7 @@ def overview(voice: Voice) -> Sheet | None:
     if e.task != "binary" or len(e.models) > 1 or e.leader.confusion is None:
         return None
     sheet = Sheet(150)
-    _two_by_two(voice, Panel(sheet, 28, 4, 120, 120), e.leader.confusion, row_labels=True)
+    _two_by_two(voice, Panel(sheet, 28, 4, 120, 120), e.leader.confusion, leftmost=True, lowest=True)
     draw_shares(voice, sheet, 166, [id for id in _SHARES if e.leader.metrics[id].value is not None])
     return sheet
 
@@ -85,14 +88,14 @@ def confusions(voice: Voice) -> Sheet | None:
     e = voice.evaluation
     if e.task != "binary" or len(e.models) < 2:
         return None
-    across = min(len(e.models), 4 if len(e.models) <= 16 else 5)
-    side, pitch = (92, 113) if across < 5 else (76, 90)
-    left, models = (WIDTH - across * pitch + 44) / 2 if across < 4 else 30, e.models[:25]
-    sheet = Sheet((side + 44) * math.ceil(len(models) / across))
-    for index, (model, title) in enumerate(zip(models, shortened([m.name for m in models], side + 10), strict=True)):
-        panel = Panel(sheet, left + index % across * pitch, 16 + index // across * (side + 44), side, side)
+    models = [model for model in e.models if model.name in foremost(voice, MOST_MATRICES)]
+    across, width, height = min(len(models), 4), 98, 84 if len(models) <= 4 else 66
+    left, pitch = (WIDTH - across * 113 + 30) / 2 + 12, height + 34
+    sheet = Sheet(pitch * math.ceil(len(models) / across) + 8)
+    for index, (model, title) in enumerate(zip(models, shortened([m.name for m in models], width + 10), strict=True)):
+        panel = Panel(sheet, left + index % across * 113, 16 + index // across * pitch, width, height)
         panel.title(title)
-        _two_by_two(voice, panel, model.confusion or (), row_labels=index % across == 0)
+        _two_by_two(voice, panel, model.confusion or (), index % across == 0, index + across >= len(models))
     return sheet
 
 

@@ -82,9 +82,9 @@ def _f1_contours(panel: Panel) -> None:
         )
 
 
-def draw_cost_curves(voice: Voice, panel: Panel, drawn: list[Series]) -> None:
+def draw_cost_curves(voice: Voice, panel: Panel, drawn: list[Series], top: float = 0.52) -> None:
     panel.x_axis((0, 1), voice("figures.probability_cost"))
-    panel.y_axis((0, 0.52), voice("figures.normalised_cost"))
+    panel.y_axis((0, top), voice("figures.normalised_cost"))
     lines = next((series for series in drawn if series.label == voice.evaluation.verdict.leader), None)
     if lines and voice.evaluation.task == "binary":
         cost = lines.curves.cost
@@ -101,5 +101,7 @@ def class_costs(voice: Voice) -> Sheet | None:
     if not voice.evaluation.leader.class_curves:
         return None
     sheet, (panel,) = grid(1, 1, 110)
-    draw_cost_curves(voice, panel, series_of(voice))
+    drawn = series_of(voice)
+    highest = max(cost for series in drawn for cost in series.curves.cost.expected_cost)
+    draw_cost_curves(voice, panel, drawn, min(max(1.3 * highest, 0.01), 0.52))
     return sheet

@@ -5,39 +5,47 @@ from statistics import NormalDist
 import numpy as np
 
 from reportgen.figures.curves import OPERATING, Series, draw_cost_curves, series_of, unit_square
-from reportgen.figures.layout import UNIT, grid, model_key, padded, with_pens
+from reportgen.figures.layout import UNIT, foremost, grid, model_key, padded, with_pens
 from reportgen.figures.sheet import Panel, Sheet, shortened
 from reportgen.figures.style import FAINT, GUIDE, HAIRLINE, INK, MUTED, KeyEntry, Pen
 from reportgen.language import digits
 from reportgen.language.voice import Voice
 from reportgen.predictions import Array
 
-_MOST_HISTOGRAMS = 12
+_MOST_HISTOGRAMS = 8
 _MOST_WITH_INTERVALS = 3
 _DET_TICKS = (0.001, 0.02, 0.2, 0.6)
 
 
 def scores(voice: Voice) -> Sheet | None:
     drawn = [(m, line, m.curves.scores) for m, line in with_pens(voice) if m.curves and m.curves.scores]
-    drawn = drawn[:_MOST_HISTOGRAMS]
+    shown = foremost(voice, _MOST_HISTOGRAMS)
+    drawn = [entry for entry in drawn if entry[0].name in shown]
     if not drawn:
         return None
-    sheet, panels = grid(len(drawn), 3 if len(drawn) in (3, 5, 6, 9) else 4, 76, titled=len(drawn) > 1, left=34)
+    sheet, panels = grid(
+        len(drawn),
+        3 if len(drawn) in (3, 5, 6, 9) else 4,
+        76 if len(drawn) <= 4 else 52,
+        titled=len(drawn) > 1,
+        left=34,
+    )
     titles = shortened([model.name for model, _, _ in drawn], panels[0].width + 16)
     for panel, title, (model, line, histogram) in zip(panels, titles, drawn, strict=True):
-        edges, peak = np.array(histogram.edges), max(*histogram.negative, *histogram.positive) * 1.05
+        edges, above, below = np.array(histogram.edges), np.sqrt(histogram.positive), np.sqrt(histogram.negative)
+        peak = max(*above, *below) * 1.05
         panel.title(title if len(drawn) > 1 else "")
         panel.x_axis(padded(edges, 0.01), voice("figures.score"))
-        half = float(f"{peak * 0.7:.1g}")
-        panel.y_axis((-peak, peak), "", {share: digits.percent(abs(share), 2) for share in (-half, 0, half)})
+        shares = [float(f"{(peak * part) ** 2:.1g}") for part in (0.35, 0.8)]
+        panel.y_axis((-peak, peak), "", {side * s**0.5: digits.percent(s, 2) for s in shares for side in (-1, 1)})
         inset = np.diff(edges) * 0.05
-        panel.boxes(edges[:-1] + inset, 0, edges[1:] - inset, histogram.positive, line.colour)
-        panel.boxes(edges[:-1] + inset, 0, edges[1:] - inset, -np.array(histogram.negative), FAINT)
+        panel.boxes(edges[:-1] + inset, 0, edges[1:] - inset, above, line.colour)
+        panel.boxes(edges[:-1] + inset, 0, edges[1:] - inset, -below, FAINT)
         if model.threshold is not None:
             panel.line([model.threshold] * 2, panel.y_limits, OPERATING)
-    above = drawn[0][1] if len(drawn) == 1 else Pen(INK)
+    upper = drawn[0][1] if len(drawn) == 1 else Pen(INK)
     sheet.key += [
-        KeyEntry(voice("figures.scores.above"), above, "box"),
+        KeyEntry(voice("figures.scores.above"), upper, "box"),
         KeyEntry(voice("figures.scores.below"), Pen(FAINT), "box"),
     ]
     if any(model.threshold is not None for model, _, _ in drawn):
@@ -69,7 +77,7 @@ def costs(voice: Voice) -> Sheet | None:
     thresholds = np.minimum(curve.threshold, limits[1])
     rates.title(voice("figures.costs.by_threshold") if len(drawn) == 1 else focus.label)
     expense.x_axis(limits, voice("figures.threshold"))
-    rates.x_axis(limits, ticks={})
+    rates.x_axis(limits, at={})
     rates.y_axis(UNIT, voice("figures.costs.rates"))
     expense.y_axis((0, max(curve.cost) * 1.05), voice("figures.costs.cost"))
     styles = {"recall": Pen(INK, (), 1.2), "precision": Pen(MUTED, (4, 1.6), 1.2), "f1": Pen(INK, (1, 1.4), 1.2)}

@@ -7,9 +7,9 @@ from reportgen.figures.layout import UNIT, grid, model_key, padded, pen_of, with
 from reportgen.figures.sheet import WIDTH, Panel, Sheet, text_width
 from reportgen.figures.style import GUIDE, INK, MUTED, KeyEntry, Pen
 from reportgen.language.voice import Voice
-from reportgen.results import Estimate, Test
+from reportgen.results import Estimate
 
-_MOST_ROWS = 44
+_MOST_ROWS = 22
 _ABSENT = Estimate(None)
 
 
@@ -46,18 +46,13 @@ def draw_shares(voice: Voice, sheet: Sheet, left: float, ids: list[str]) -> None
     sheet.key += [KeyEntry(voice("figures.estimate_key"), pen_of(voice, model.name), "dot"), trivial_key(voice)]
 
 
-def _from_reference(test: Test | None, reference: str) -> Estimate:
-    """The other model minus the reference."""
-    difference = test.difference if test and test.difference else _ABSENT
-    return difference if test is None or test.models[1] == reference else difference.negated()
-
-
 def differences(voice: Voice) -> Sheet | None:
     e, reference = voice.evaluation, voice.evaluation.verdict.reference
     rivals = [model.name for model in e.models if model.name != reference]
     columns = []
     for id in e.headline_metrics if not e.ranking else ():
-        estimates = [_from_reference(e.deciding_test(rival, reference, id), reference) for rival in rivals]
+        tests = [e.deciding_test(*e.against_reference(rival), id) for rival in rivals]
+        estimates = [test.difference if test and test.difference else _ABSENT for test in tests]
         if any(estimate.value is not None for estimate in estimates):
             columns.append(Column(voice.name(id), estimates, neutral=0))
     if not columns:

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.figures.layout import padded
-from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
+from reportgen.figures.sheet import WIDTH, Panel, Sheet, round_ticks, shortened, text_width
 from reportgen.figures.style import GUIDE, MUTED, Pen
 from reportgen.language import digits
 from reportgen.results import Estimate
 
-ROW = 12.5
+ROW = 11
 _LABEL_ROOM = 150
+_TALL = 8
+"""With more rows than this, a second tier of panels would take most of a page."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ def forest(labels: Sequence[str], colours: Sequence[str], columns: Sequence[Colu
     labels = shortened(labels, _LABEL_ROOM)
     left = max(map(text_width, labels)) + 8
     across = min(across if len(columns) != 4 else 2, len(columns))
+    if len(labels) > _TALL:
+        columns = columns[:across]
     height = ROW * len(labels) + 4
     pitch, row_pitch = (WIDTH - left) / across, height + 36
     sheet = Sheet(row_pitch * math.ceil(len(columns) / across) - 4)
@@ -51,7 +55,7 @@ def draw_column(panel: Panel, column: Column, labels: Sequence[str], colours: Se
     points = np.array([[scaled(end) for end in (e.value, e.low, e.high)] for e in column.estimates])
     marks, neutral = np.array([scaled(mark) for mark in column.marks]), scaled(column.neutral)
     limits = column.limits or padded([*points.ravel(), *marks, neutral], 0.12 if np.isinf(points).any() else 0.06)
-    panel.x_axis(limits, ticks=_log_ticks(limits, panel.width) if column.log else None)
+    panel.x_axis(limits, at=_log_ticks(limits, panel.width) if column.log else None)
     panel.y_range((len(points) - 0.35, -0.65))
     for row, label in enumerate(labels):
         panel.sheet.text(panel.left - 6, panel.y_at(row) + 2.8, label, align="right")
@@ -72,10 +76,11 @@ def draw_column(panel: Panel, column: Column, labels: Sequence[str], colours: Se
 def _log_ticks(limits: tuple[float, float], width: float) -> dict[float, str]:
     decades = range(math.floor(limits[0]), math.ceil(limits[1]) + 1)
     span = limits[1] - limits[0]
-    if span < 0.6:
-        values = sorted({float(f"{10**x:.{2 if span > 0.15 else 4}g}") for x in np.linspace(*limits, 5)[1:-1]})
+    if span < 0.3:
+        values = list(round_ticks((10 ** limits[0], 10 ** limits[1]), width, across=True))
     elif width / span > 90:
-        values = [step * 10.0**decade for decade in decades for step in (1, 2, 5)]
+        steps = (1, 1.5, 2, 3, 5, 7) if width / span > 170 else (1, 2, 5)
+        values = [step * 10.0**decade for decade in decades for step in steps]
     else:
         values = [10.0**decade for decade in decades if decade % math.ceil(span * 42 / width) == 0]
     return {x: digits.plain(value) for value in values if limits[0] <= (x := math.log10(value)) <= limits[1]}

@@ -14,6 +14,7 @@ FIGURES: tuple[Callable[[Voice], Sheet | None], ...] = (
     estimates.headlines,
     residuals.residuals,
     residuals.by_target,
+    residuals.residual_spread,
     curves.roc_and_pr,
     decisions.scores,
     decisions.costs,

@@ -18,7 +18,7 @@ def trends(voice: Voice) -> Sheet | None:
     ticks = {float(run - len(dates)): dates[run][:10] for run in {0, len(dates) // 2, len(dates) - 1}}
     for panel, metric in zip(panels, metrics, strict=True):
         panel.title(voice.name(metric))
-        panel.x_axis(padded([-len(dates), -1], 0.1), ticks=dict(sorted(ticks.items())))
+        panel.x_axis(padded([-len(dates), -1], 0.1), at=dict(sorted(ticks.items())))
         series = [
             np.array([(e.value, e.low, e.high) for e in trend.metrics[metric]], float) for trend in history.trends
         ]

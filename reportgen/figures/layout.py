@@ -38,6 +38,13 @@ def with_pens(voice: Voice) -> list[tuple[Model, Pen]]:
     return [(model, pen(index)) for index, model in enumerate(voice.evaluation.models)]
 
 
+def foremost(voice: Voice, count: int) -> list[str]:
+    """The best models and the baseline, for figures that have no room for all."""
+    verdict = voice.evaluation.verdict
+    names = [verdict.leader, verdict.reference, *(standing.model for standing in verdict.standings)]
+    return list(dict.fromkeys(names))[:count]
+
+
 def pen_of(voice: Voice, name: str) -> Pen:
     return next(line for model, line in with_pens(voice) if model.name == name)
 

@@ -23,12 +23,10 @@ def residuals(voice: Voice) -> Sheet | None:
     leader = voice.evaluation.leader
     if (errors := leader.residuals) is None:
         return None
-    sheet, (fit, by_prediction, spread, normality) = grid(4, 2, titled=True, left=48, most=150)
+    sheet, (fit, by_prediction) = grid(2, 2, titled=True, left=48, most=150)
     colour, words = pen_of(voice, leader.name).colour, "figures.residuals"
-    for panel, title in zip(
-        (fit, by_prediction, spread, normality), ("fit", "by_prediction", "spread", "qq"), strict=True
-    ):
-        panel.title(voice(f"{words}.{title}"))
+    fit.title(voice(f"{words}.fit"))
+    by_prediction.title(voice(f"{words}.by_prediction"))
     both = padded([*errors.predicted_by_actual.x, *errors.predicted_by_actual.y], 0.04)
     fit.x_axis(both, voice("figures.actual"))
     fit.y_axis(both, voice("figures.predicted"))
@@ -38,7 +36,17 @@ def residuals(voice: Voice) -> Sheet | None:
     by_prediction.y_axis(padded([0, *errors.residual_by_predicted.y]), voice(f"{words}.residual"))
     _cloud(by_prediction, errors.residual_by_predicted, colour)
     by_prediction.line(by_prediction.x_limits, [0, 0], GUIDE)
+    return sheet
 
+
+def residual_spread(voice: Voice) -> Sheet | None:
+    leader = voice.evaluation.leader
+    if (errors := leader.residuals) is None:
+        return None
+    sheet, (spread, normality) = grid(2, 2, 110, titled=True, left=48)
+    colour, words = pen_of(voice, leader.name).colour, "figures.residuals"
+    spread.title(voice(f"{words}.spread"))
+    normality.title(voice(f"{words}.qq"))
     drawn = [(model, line, model.residuals) for model, line in with_pens(voice) if model.residuals]
     spread.x_axis(padded(errors.edges, 0.1), voice(f"{words}.residual"))
     spread.y_axis((0, max(max(own.density) for _, _, own in drawn) * 1.08), voice(f"{words}.density"), {})

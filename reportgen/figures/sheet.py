@@ -90,10 +90,10 @@ class Panel:
     def y_range(self, limits: tuple[float, float]) -> None:
         self.y_limits = self.axes.set_ylim(limits)
 
-    def x_axis(self, limits: tuple[float, float], label: str = "", ticks: dict[float, str] | None = None) -> None:
+    def x_axis(self, limits: tuple[float, float], label: str = "", at: dict[float, str] | None = None) -> None:
         self.x_range(limits)
         bottom = self.top + self.height
-        ticks = _ticks(limits, self.width, across=True) if ticks is None else ticks
+        ticks = round_ticks(limits, self.width, across=True) if at is None else at
         places = [self.x_at(value) for value in ticks]
         self.sheet.rules(GRID, [(x, self.top, x, bottom) for x in places])
         self.sheet.rules(FAINT, [(self.left, bottom, self.left + self.width, bottom)])
@@ -101,9 +101,9 @@ class Panel:
             self.sheet.text(x, bottom + 10.5, text, colour=MUTED, size=8)
         self.sheet.text(self.left + self.width / 2, bottom + 22.5, label)
 
-    def y_axis(self, limits: tuple[float, float], label: str = "", ticks: dict[float, str] | None = None) -> None:
+    def y_axis(self, limits: tuple[float, float], label: str = "", at: dict[float, str] | None = None) -> None:
         self.y_range(limits)
-        ticks = _ticks(limits, self.height, across=False) if ticks is None else ticks
+        ticks = round_ticks(limits, self.height, across=False) if at is None else at
         places = [self.y_at(value) for value in ticks]
         self.sheet.rules(GRID, [(self.left, y, self.left + self.width, y) for y in places])
         self.sheet.rules(FAINT, [(self.left, self.top, self.left, self.top + self.height)])
@@ -209,7 +209,7 @@ def _tidy_tag(tag: str) -> str:
     return re.sub(r"(\.\d\d)\d+(?= )", r"\1", re.sub(r' id="[a-z\d]+_\d+"', "", " ".join(tag.split())))
 
 
-def _ticks(limits: tuple[float, float], length: float, *, across: bool) -> dict[float, str]:
+def round_ticks(limits: tuple[float, float], length: float, *, across: bool) -> dict[float, str]:
     """Round values, as many as their labels have room for."""
     low, high = sorted(limits)
     for most in range(max(min(int(length / 24), 6), 2), 1, -1):

@@ -46,24 +46,40 @@ def _width(estimate: Estimate) -> float:
 
 
 def bounded_places(estimate: Estimate, usual: int) -> int:
-    """The report's usual places, and more where those would close the interval or fake a perfect value."""
-    places, value = max(usual, -_magnitude(_width(estimate))), estimate.value or 0.0
-    while places < _MOST_PLACES and 0 < value < 1 and round(value, places) in (0, 1) and (estimate.low or 0) >= 0:
+    """The report's usual places, and more where the interval is narrow enough to carry them and they matter."""
+    width, value = _width(estimate), estimate.value or 0.0
+    places, most = max(usual, -_magnitude(width)), min(1 - _magnitude(width), _MOST_PLACES) if width else _MOST_PLACES
+    while places < most and (estimate.low or 0) >= 0 and _looks_perfect(value, places):
         places += 1
     return min(places, _MOST_PLACES)
 
 
-def unbounded_places(estimate: Estimate) -> int:
-    """Two digits of the interval's width, but never fewer than two of the value."""
+def _looks_perfect(value: float, places: int) -> bool:
+    return 1e-12 < value < 1 - 1e-12 and round(value, places) in (0, 1)
+
+
+def share(value: float, places: int) -> str:
+    """Never rounded to a perfect 0 or 1."""
+    if not _looks_perfect(value, places):
+        return fixed(value, places)
+    step = 10.0**-places
+    return (
+        f"<\N{NO-BREAK SPACE}{fixed(step, places)}" if value < 0.5 else f">\N{NO-BREAK SPACE}{fixed(1 - step, places)}"
+    )
+
+
+def unbounded_places(estimate: Estimate, least_digits: int) -> int:
+    """Two digits of the interval's width, and for a size that is clear of zero, a few digits of its own."""
     value, width = estimate.value or 0.0, _width(estimate)
+    own = least_digits - 1 - _magnitude(value)
     if not width:
-        return 3 - _magnitude(value) if value else 0
+        return own if value else 0
     places = 1 - _magnitude(width)
-    return max(places, 1 - _magnitude(value)) if value and (estimate.low or 0) >= 0 else places
+    return max(places, own) if value and (estimate.low or 0) >= 0 else places
 
 
-def percent(share: float, usual: int = 3) -> str:
-    return fixed(100 * share, bounded_places(Estimate(share), usual) - 2) + "%"
+def percent(value: float, usual: int = 3) -> str:
+    return fixed(100 * value, bounded_places(Estimate(value), usual) - 2) + "%"
 
 
 def p_value(p: float, alpha: float = 0.05) -> str:

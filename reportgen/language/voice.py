@@ -16,6 +16,10 @@ _OF_PARTS = {metric.id: metric for metric in (*PER_CLASS, SELECTION_RATE)}
 """Metrics of classes and slices, which a model as a whole may not have."""
 
 
+_NEAR_ONE = ("log_loss", "cost_sensitive_error", "min_cost")
+_RATIOS = ("odds_ratio", "lr_positive", "lr_negative")
+
+
 class Shown(NamedTuple):
     """An estimate as text. What it lacks is an empty string, except the value, which is a dash."""
 
@@ -55,6 +59,7 @@ class Voice(Words):
         super().__init__(evaluation.presentation.lang, templates)
         self.evaluation, settings, leader = evaluation, evaluation.settings, evaluation.leader
         self.places = 3 if evaluation.task == "benchmark" else digits.share_places(leader.n)
+        self._usual_places: dict[str | None, int] = {}
         self.common = {
             "confidence": digits.plain(100 * settings.confidence) + "%",
             "alpha": digits.plain(1 - settings.confidence),
@@ -89,27 +94,42 @@ class Voice(Words):
         """`metric` sets the scale; without it the estimate is a share."""
         if estimate.value is None:
             return Shown("–", "", "", "")
-        value, low, high = (
-            self._number(end, estimate, metric) for end in (estimate.value, estimate.low, estimate.high)
-        )
+        low, high = ("" if end is None else self.number(end, metric, estimate) for end in (estimate.low, estimate.high))
+        value = self.number(estimate.value, metric, estimate)
+        if self._is_share(estimate, metric) and (estimate.low or 0) >= 0:
+            value = digits.share(estimate.value, self._places(estimate, metric))
         return Shown(value, low, high, self("words.range", low=low, high=high) if low else "")
 
     def number(self, value: float | None, metric: str | None = None, like: Estimate | None = None) -> str:
         """A bare value, to the digits of the estimate that it stands beside."""
-        return "–" if value is None else self._number(value, like or Estimate(value), metric)
-
-    def _number(self, value: float | None, estimate: Estimate, metric: str | None) -> str:
         if value is None:
-            return ""
-        record = self.record(metric) if metric else None
-        if metric in ("odds_ratio", "lr_positive", "lr_negative"):
-            narrow = estimate.low and estimate.high and estimate.high / estimate.low < 1.05
+            return "–"
+        like = like or Estimate(value)
+        if metric in _RATIOS:
+            narrow = like.low and like.high and like.high / like.low < 1.05
             return digits.significant(value, 4 if narrow else 3)
-        bounded = metric is None or (record and (math.isfinite(record.range[1]) or record.section == "costs"))
-        ends = [abs(end) for end in (estimate.value, estimate.low, estimate.high) if end is not None]
-        if (bounded and max(ends, default=0) <= 2) or (metric == "log_loss" and max(ends, default=0) < 10):
-            return digits.fixed(value, digits.bounded_places(estimate, self.places))
-        return digits.fixed(value, digits.unbounded_places(estimate))
+        return digits.fixed(value, self._places(like, metric))
+
+    def _is_share(self, estimate: Estimate, metric: str | None) -> bool:
+        record = self.record(metric) if metric else None
+        bounded = metric is None or (record is not None and math.isfinite(record.range[1]))
+        # A benchmark may give accuracies in percent.
+        return bounded and abs(estimate.value or 0) <= 2
+
+    def _own_places(self, estimate: Estimate, metric: str | None) -> int:
+        if self._is_share(estimate, metric) or (metric in _NEAR_ONE and 0.001 < (estimate.value or 1) < 10):
+            return digits.bounded_places(estimate, self.places)
+        return digits.unbounded_places(estimate, min(self.places, 3))
+
+    def _places(self, estimate: Estimate, metric: str | None) -> int:
+        """One more than its own, if that lines it up with the models' values of the metric."""
+        if metric not in self._usual_places:
+            estimates = [
+                model.metrics[metric] for model in self.evaluation.models if metric and metric in model.metrics
+            ]
+            self._usual_places[metric] = max((self._own_places(e, metric) for e in estimates if e.value), default=-99)
+        own = self._own_places(estimate, metric)
+        return own + (self._usual_places[metric] == own + 1)
 
     def with_interval(self, estimate: Estimate, metric: str | None = None) -> str:
         shown = self.show(estimate, metric)
@@ -120,6 +140,10 @@ class Voice(Words):
 
     def p(self, p: float | None) -> str:
         return "–" if p is None else digits.p_value(p, 1 - self.evaluation.settings.confidence)
+
+    def chance(self, probability: float) -> str:
+        """A posterior probability, which is never quite certain."""
+        return self.p(min(probability, 0.999))
 
     def p_is(self, p: float) -> str:
         shown = self.p(p)

@@ -37,7 +37,8 @@ def pair_caption(voice: Voice, key: str) -> str:
     models = voice.evaluation.models
     if len(models) > 2:
         return voice(f"{key}_several")
-    return voice(key, first=strong(models[0].name), second=strong(models[1].name))
+    first, second = voice.evaluation.against_reference(voice.evaluation.verdict.standings[0].model)
+    return voice(key, first=strong(first), second=strong(second))
 
 
 def settings_line(voice: Voice) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen.metrics import METRICS
-from reportgen.results import Evaluation, Tally, Test
+from reportgen.results import Evaluation, Model, Tally, Test
 
 _ALL_PAIRS_UP_TO = 4
 _BY_FOLD = ("fold_t", "fold_t_uncorrected", "t_5x2", "f_5x2")
@@ -38,6 +38,15 @@ class Contents:
         }
         self.sections = [name for name, content in present.items() if content]
 
+    @property
+    def best_first(self) -> list[Model]:
+        e = self._e
+        if e.ranking:
+            return sorted(e.models, key=lambda model: e.ranking.mean_ranks[model.name] if e.ranking else 0)
+        sign = -1 if e.verdict.direction == "higher" else 1
+        values = {model.name: model.metrics[e.primary_metric].value for model in e.models}
+        return sorted(e.models, key=lambda model: (values[model.name] is None, sign * (values[model.name] or 0)))
+
     def metrics(self, section: str) -> list[str]:
         """The metrics of a section, without those that this kind of input cannot have."""
         if self._e.task == "benchmark":
@@ -58,8 +67,13 @@ class Contents:
             tests = [test for test in tests if test.metric == e.primary_metric or test.test in ("mcnemar", "cochran_q")]
         if len(e.models) > _ALL_PAIRS_UP_TO:
             tests = [test for test in tests if e.verdict.reference in test.models]
+        tests = [self._oriented(test) for test in tests]
         kinds = list(dict.fromkeys((test.metric, test.test) for test in tests))
         return sorted(tests, key=lambda test: kinds.index((test.metric, test.test)))
+
+    def _oriented(self, test: Test) -> Test:
+        others = [name for name in test.models if name != self._e.verdict.reference]
+        return test.led_by(self._e.against_reference(others[0])[0]) if len(others) == 1 else test
 
     def worked(self, tests: Sequence[Test]) -> list[Test]:
         """One test of each kind to explain: the verdict's own where there is one, and one that could be made."""

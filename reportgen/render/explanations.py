@@ -50,7 +50,7 @@ def _working(voice: Voice, record: Metric, model: Model, value: str) -> str:
 
     filled = SYMBOL.sub(number, record.formula)
     if "=" in record.formula:
-        return f"{symbolic(record)} = {filled.partition(' = ')[2]}"
+        return f"{symbolic(record)} = {filled.rpartition(' = ')[2]}"
     # Under repeats the terms are pooled, while the value is the mean of the repeats' own.
     sign = (
         "≈" if voice.evaluation.design.startswith(("repeated", "bootstrap")) and record.section != "resampling" else "="
@@ -58,8 +58,16 @@ def _working(voice: Voice, record: Metric, model: Model, value: str) -> str:
     return f"{symbolic(record)} = {filled} {sign} {value}" if terms else f"{symbolic(record)} = {value}"
 
 
+def _key(test: Test) -> str:
+    return "tests.influence_target" if test.test == "influence" and len(test.models) == 1 else f"tests.{test.test}"
+
+
+def short_name(test: Test, voice: Voice) -> str:
+    return voice(f"{_key(test)}.short")
+
+
 def explain_test(voice: Voice, test: Test) -> Explanation:
-    key = f"tests.{'influence_target' if test.test == 'influence' and len(test.models) == 1 else test.test}"
+    key = _key(test)
     if test.test == "wilcoxon" and voice.evaluation.ranking:
         key = "tests.wilcoxon_datasets"
     values = _test_values(voice, test)

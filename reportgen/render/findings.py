@@ -9,6 +9,7 @@ from reportgen.results import Estimate, Finding, Gate
 
 _COUNTED_PER_MODEL = ("missing_truth", "missing_predictions")
 _MOST_SLICES = 3
+_MOST_GATES = 3
 
 
 def finding_sentences(voice: Voice) -> list[str]:
@@ -24,7 +25,9 @@ def finding_sentences(voice: Voice) -> list[str]:
         sentences += dict.fromkeys(_sentence(voice, finding) for finding in own[: _MOST_SLICES if own[0].column else 1])
         if others:
             key = "findings.likewise_slices" if own[0].column else "findings.likewise"
-            sentences[-1] += voice("words.gap") + voice(key, models=voice.join(map(strong, others)))
+            everyone = len(others) == len(e.models) - 1 > 1
+            names = voice("verdict.all_others") if everyone else voice.join(map(strong, others), 4)
+            sentences[-1] += voice("words.gap") + voice(key, models=names)
     if e.history and e.history.unreadable:
         sentences.append(voice("history.unreadable", files=voice.join(e.history.unreadable, 4)))
     return sentences
@@ -68,6 +71,24 @@ def gate_detail(voice: Voice, gate: Gate) -> str:
     # Enough digits to show why: a value that misses its bound must not print as equal to it.
     count = next((d for d in range(4, 13) if digits.plain(gate.value, d) != digits.plain(gate.bound, d)), 4)
     return voice("gates.against", value=digits.plain(gate.value, count), bound=digits.plain(gate.bound, count))
+
+
+def gate_rows(voice: Voice) -> list[tuple[str, str, str]]:
+    """The rule, its outcome and the evidence: one row for each rule, the failed ones first."""
+    rows, several = [], len(voice.evaluation.models) > 1
+    for rule, same in itertools.groupby(voice.evaluation.gates, lambda gate: gate.rule):
+        gates = sorted(same, key=lambda gate: (gate.passed, not gate.skipped))
+        alike = [gate for gate in gates if gate_outcome(gate) == gate_outcome(gates[0])]
+        details = [
+            voice("gates.of_model", model=strong(gate.model), detail=gate_detail(voice, gate))
+            if several
+            else gate_detail(voice, gate)
+            for gate in alike[:_MOST_GATES]
+        ]
+        details += [voice("words.more", count=len(alike) - _MOST_GATES)] * (len(alike) > _MOST_GATES)
+        details += [voice("gates.others_passed", count=len(gates) - len(alike))] * (len(gates) > len(alike))
+        rows.append((rule, gate_outcome(gates[0]), voice("words.semicolon").join(details)))
+    return sorted(rows, key=lambda row: row[1] != "failed")
 
 
 def gates_line(voice: Voice) -> str:

@@ -8,15 +8,21 @@ from markupsafe import Markup
 
 from reportgen.figures.style import KeyEntry
 from reportgen.language.printable import END_STRONG, STRONG, unmarked
+from reportgen.options import DECLARATIONS, flag
 
+_FLAG = re.compile(rf"(?<![\w-])(?:{'|'.join(map(flag, DECLARATIONS))})(?![\w-])")
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|$~#!@:]")
 
 
 def prose(value: object) -> object:
-    """Sets the names inside a sentence in bold. It sees every value that a template prints."""
-    if not isinstance(value, str) or STRONG not in value or isinstance(value, Markup):
+    """Sets names in bold and keeps flags on one line. It sees every value that a template prints."""
+    if not isinstance(value, str) or isinstance(value, Markup) or (STRONG not in value and "--" not in value):
         return value
-    return Markup(escape(value).replace(STRONG, "<b>").replace(END_STRONG, "</b>"))
+    return Markup(_FLAG.sub(r"<code>\g<0></code>", escape(value)).replace(STRONG, "<b>").replace(END_STRONG, "</b>"))
+
+
+def label(term: str) -> str:
+    return term[:1].upper() + term[1:]
 
 
 def formula(text: str) -> Markup:

@@ -18,7 +18,7 @@ from reportgen.language.printable import strong, unmarked
 from reportgen.language.voice import Voice
 from reportgen.render import assets, captions, findings, markup, reading
 from reportgen.render.contents import Contents
-from reportgen.render.explanations import explain_metric, explain_test
+from reportgen.render.explanations import explain_metric, explain_test, short_name
 from reportgen.render.explorer import READOUTS, explorer
 from reportgen.render.verdict import summary
 
@@ -41,6 +41,8 @@ def _new_environment(folder: str | None, finalize: Callable[[object], object], a
     )
     environment.filters |= {
         "formula": markup.formula,
+        "label": markup.label,
+        "test_name": short_name,
         "strong": strong,
         "unmarked": unmarked,
         "plain": digits.plain,
@@ -110,7 +112,7 @@ class Pages:
             "summary": summary(voice),
             "findings": findings.finding_sentences(voice),
             "gates_line": findings.gates_line(voice),
-            "gate_outcome": findings.gate_outcome,
+            "gate_rows": findings.gate_rows(voice),
             "gate_detail": partial(findings.gate_detail, voice),
             "file_roles": partial(reading.roles, voice),
             "task_lines": reading.task_lines(voice, e),

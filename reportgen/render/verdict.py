@@ -7,10 +7,12 @@ from reportgen.analysis.estimates import excludes
 from reportgen.language import digits
 from reportgen.language.printable import strong
 from reportgen.language.voice import Voice
+from reportgen.render.explanations import short_name
 from reportgen.results import Estimate, Model, Standing, Test
 
 _MANY_ROWS = 100_000
 _MOST_SENTENCES = 5
+_MOST_NAMES = 4
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,7 @@ def _level(voice: Voice) -> str:
 def _comparison(voice: Voice) -> Iterator[str]:
     e = voice.evaluation
     standings, reference = e.verdict.standings, strong(e.verdict.reference)
-    names = {
-        outcome: voice.join(strong(standing.model) for standing in standings if standing.outcome == outcome)
-        for outcome in ("better", "worse", "undecided", "untested")
-    }
+    names = {outcome: _named(voice, outcome) for outcome in ("better", "worse", "undecided", "untested")}
     closest = standings[0]
     if len(standings) == 1 or e.settings.baseline:
         kind = "baseline" if e.settings.baseline else "pair"
@@ -73,6 +72,12 @@ def _comparison(voice: Voice) -> Iterator[str]:
     yield _evidence(voice, closest)
     if e.leader.trivial.get(e.primary_metric) is not None and len(standings) == 1:
         yield _level(voice)
+
+
+def _named(voice: Voice, outcome: str) -> str:
+    standings = voice.evaluation.verdict.standings
+    names = [strong(standing.model) for standing in standings if standing.outcome == outcome]
+    return voice("verdict.all_others") if len(names) == len(standings) else voice.join(names, _MOST_NAMES)
 
 
 def _evidence(voice: Voice, standing: Standing) -> str:
@@ -94,7 +99,7 @@ def _evidence(voice: Voice, standing: Standing) -> str:
     better_is_positive = e.verdict.direction == "higher"
     in_order = (test.difference.value >= 0) == better_is_positive
     first_name, second_name = test.models if in_order else test.models[::-1]
-    lead = test.difference if in_order == better_is_positive else test.difference.negated()
+    lead = test.difference if test.difference.value >= 0 else test.difference.negated()
     shown, way = voice.show(lead, metric), "higher" if better_is_positive else "lower"
     values = {"first": strong(first_name), "second": strong(second_name), "test": cited(voice, test)}
     if standing.outcome == "undecided":
@@ -117,9 +122,9 @@ def _why_untested(voice: Voice, test: Test | None, first: Estimate, second: Esti
 def _rank_evidence(voice: Voice, test: Test) -> str:
     ranking = voice.evaluation.ranking
     assert ranking is not None
-    tally = next(tally for tally in ranking.tallies if tally.models == test.models)
+    tally = next(tally for tally in ranking.tallies if set(tally.models) == set(test.models))
     first, second = sorted(test.models, key=ranking.mean_ranks.__getitem__)
-    wins, losses = (tally.wins, tally.losses) if first == test.models[0] else (tally.losses, tally.wins)
+    wins, losses = (tally.wins, tally.losses) if first == tally.models[0] else (tally.losses, tally.wins)
     return voice(
         "verdict.evidence.ranks",
         first=strong(first),
@@ -137,7 +142,7 @@ def _rank_evidence(voice: Voice, test: Test) -> str:
 def cited(voice: Voice, test: Test) -> str:
     assert test.p_adjusted is not None
     key = "verdict.cite" if test.p_adjusted == test.p else "verdict.cite_adjusted"
-    return voice(key, test=voice(f"tests.{test.test}.short"), p=voice.p_is(test.p_adjusted))
+    return voice(key, test=short_name(test, voice), p=voice.p_is(test.p_adjusted))
 
 
 def _target(voice: Voice) -> Iterator[str]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import msgspec
 
+_UNSIGNED = ("mcnemar", "wilcoxon", "nemenyi", "f_5x2", "friedman", "friedman_f")
+
 
 class Record(msgspec.Struct, frozen=True):
     """A frozen part of the JSON report."""
@@ -36,6 +38,20 @@ class Test(Record, frozen=True):
     df: float | None = None
     reason: str | None = None
     terms: dict[str, float] = {}
+
+    def led_by(self, model: str) -> "Test":
+        """The same test of a pair, told with this model first."""
+        if len(self.models) != 2 or self.models[1] != model:
+            return self
+        signed = self.statistic is not None and self.test not in _UNSIGNED
+        sides = {"first": "second", "second": "first"}
+        return msgspec.structs.replace(
+            self,
+            models=self.models[::-1],
+            statistic=-self.statistic if signed and self.statistic else self.statistic,
+            difference=self.difference and self.difference.negated(),
+            terms={"_".join(sides.get(word, word) for word in name.split("_")): v for name, v in self.terms.items()},
+        )
 
 
 class Finding(Record, frozen=True, omit_defaults=True):

@@ -188,7 +188,13 @@ class Evaluation(Record, frozen=True, kw_only=True):
         return self.model(self.verdict.leader)
 
     def deciding_test(self, first: str, second: str, metric: str) -> Test | None:
-        return deciding_test(self.tests, {first, second}, metric, len(self.models))
+        """With its difference as `first` minus `second`."""
+        test = deciding_test(self.tests, {first, second}, metric, len(self.models))
+        return test and test.led_by(first)
+
+    def against_reference(self, model: str) -> tuple[str, str]:
+        """The order in which the report subtracts: a model minus the baseline, or else the leader minus a model."""
+        return (model, self.verdict.reference) if self.settings.baseline else (self.verdict.reference, model)
 
     def probability_cost(self, prevalence: float) -> float:
         """Where the settings put the user on the cost curve's axis, given the test rows' share of positives."""

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Install what pip cannot, where it is missing and that is possible. `pdf` is Pango; `tests` is Chromium and Poppler.
+set -u
+
+has_library() {
+    .venv/bin/python -c "import ctypes.util, sys; sys.exit(not ctypes.util.find_library('$1'))"
+}
+
+debian="" brew=""
+for wanted in "$@"; do
+    case $wanted in
+    pdf)
+        has_library pangoft2-1.0 || { debian="$debian libpango-1.0-0 libpangoft2-1.0-0" brew="$brew pango"; }
+        has_library harfbuzz-subset || debian="$debian libharfbuzz-subset0"
+        ;;
+    tests)
+        command -v chromium >/dev/null || debian="$debian chromium"
+        command -v pdftotext >/dev/null || { debian="$debian poppler-utils" brew="$brew poppler"; }
+        ;;
+    esac
+done
+
+# shellcheck disable=SC2086
+if [ -n "$debian" ] && command -v apt-get >/dev/null; then
+    [ "$(id -u)" = 0 ] && as_root="env" || as_root="sudo -n"
+    echo "Installing$debian"
+    $as_root apt-get update -qq &&
+        $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $debian >/dev/null ||
+        echo "That failed. As root, run: apt-get install$debian" >&2
+elif [ -n "$brew" ] && command -v brew >/dev/null; then
+    brew install $brew
+fi
+exit 0

@@ -135,10 +135,12 @@ def _read_workbook(content: Content, options: Options) -> Table:
     with content.open() as stream, _refusing_damage(content.file, CalamineError):
         workbook = CalamineWorkbook.from_filelike(stream)
         names = workbook.sheet_names
-        if options.sheet is not None and options.sheet not in names:
-            hint = f"{did_you_mean(options.sheet, names)} Its sheets are {listed(names)}."
-            raise InputError(f"{content.file} has no sheet {quoted(options.sheet)} for --sheet.{hint}")
-        wanted = names if options.sheet is None else [options.sheet]
+        # A truth file's only sheet need not be called as the predictions' is.
+        asked = options.sheet if len(names) > 1 else None
+        if asked is not None and asked not in names:
+            hint = f"{did_you_mean(asked, names)} Its sheets are {listed(names)}."
+            raise InputError(f"{content.file} has no sheet {quoted(asked)} for --sheet.{hint}")
+        wanted = names if asked is None else [asked]
         sheets = {
             name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             for name in wanted

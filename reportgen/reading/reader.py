@@ -91,7 +91,7 @@ def _read_benchmark(inputs: Sequence[Input], options: Options) -> Predictions:
 def _open_beside(path: str | None, option: str, options: Options, hasher: Executor) -> Input | None:
     if path is None:
         return None
-    found = open_inputs([path], msgspec.structs.replace(options, sheet=None, name=()), hasher)
+    found = open_inputs([path], msgspec.structs.replace(options, name=()), hasher)
     if len(found) > 1:
         raise InputError(f"{option} takes one file, but {path!r} matches {len(found)}.")
     return found[0]

@@ -174,7 +174,7 @@ def test_spark_vectors_and_partitions() -> None:
     assert predictions.models[0].rows.folds.levels == ("0", "1")
 
 
-def test_large_float32_logits_stay_float32() -> None:
+def test_float32_probabilities_stay_float32() -> None:
     np.save("scores.npy", np.random.default_rng(0).dirichlet(np.ones(5), 40).astype(np.float32))
     np.save("truth.npy", np.arange(40) % 5)
     assert load("scores.npy", truth_file="truth.npy").models[0].rows.scores.dtype == np.float32

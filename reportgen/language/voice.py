@@ -1,12 +1,14 @@
 """Speak about one evaluation in one language."""
 
 import math
+import re
 from collections.abc import Iterable
+from string import Formatter
 from typing import NamedTuple
 
 from reportgen.language import digits
 from reportgen.language.catalogue import catalogue
-from reportgen.language.printable import strong
+from reportgen.language.printable import strong, unmarked
 from reportgen.metrics import METRICS, PER_CLASS
 from reportgen.metrics.labels import SELECTION_RATE
 from reportgen.metrics.record import Metric
@@ -17,6 +19,8 @@ _OF_PARTS = {metric.id: metric for metric in (*PER_CLASS, SELECTION_RATE)}
 
 
 _NEAR_ONE = ("log_loss", "cost_sensitive_error", "min_cost")
+_HAN, _LATIN = "[\u3400-\u9fff]", "[!-~²−∞≤≥]"
+_NEEDS_SPACE = re.compile(f"{_HAN}{_LATIN}|{_LATIN}{_HAN}")
 _RATIOS = ("odds_ratio", "lr_positive", "lr_negative")
 
 
@@ -29,9 +33,20 @@ class Shown(NamedTuple):
     range: str
 
 
+def _spaced(entry: str, values: dict[str, object]) -> str:
+    """Filled in, with a space wherever a placeholder brings Latin text and Han together. Users' text is untouched."""
+    sentence = ""
+    for literal, name, _, _ in Formatter().parse(entry):
+        for piece in (literal, str(values[name]) if name else ""):
+            seam = unmarked(sentence[-2:])[-1:] + unmarked(piece[:2])[:1]
+            sentence += " " + piece if _NEEDS_SPACE.fullmatch(seam) else piece
+    return sentence
+
+
 class Words:
     def __init__(self, lang: str, templates: str | None = None) -> None:
         self._entries = catalogue(lang, templates)
+        self._han = lang == "zh"
         self.common: dict[str, object] = {}
 
     def __call__(self, key: str, /, **values: object) -> str:
@@ -40,7 +55,8 @@ class Words:
             values["count"] = digits.plain(count)
             if key not in self._entries:
                 key += ".one" if count == 1 else ".other"
-        return self._entries[key].format_map(self.common | values)
+        values = self.common | values
+        return _spaced(self._entries[key], values) if self._han else self._entries[key].format_map(values)
 
     def has(self, key: str) -> bool:
         return key in self._entries

@@ -10,7 +10,7 @@ from reportgen.analysis.model import describe
 from reportgen.analysis.provenance import created, versions
 from reportgen.analysis.settings import context_of, key_metrics, settings_of
 from reportgen.analysis.significance import comparisons
-from reportgen.analysis.slices import gaps, slices
+from reportgen.analysis.slices import slices
 from reportgen.analysis.thresholds import cheapest_ranges
 from reportgen.analysis.verdict import verdict
 from reportgen.metrics import METRICS
@@ -67,7 +67,8 @@ def _of_predictions(predictions: Predictions, options: Options, settings: Settin
         if predictions.design == "leave_one_out":
             compared = [metric for metric in compared if metric.needs != "scores"]
         tests = comparisons(judged, {model.name: model.folds for model in models}, compared)
-    pieces = [piece for model in judged for piece in slices(model, key)]
+    sliced = [slices(model, key) for model in judged]
+    pieces = [piece for own, _ in sliced for piece in own]
     assert primary.direction is not None
     return {
         "primary_metric": primary.id,
@@ -79,6 +80,6 @@ def _of_predictions(predictions: Predictions, options: Options, settings: Settin
         "findings": findings(predictions, judged, models, pieces, primary),
         "cheapest": cheapest_ranges(judged, options.prevalence),
         "slices": pieces,
-        "gaps": list(gaps(pieces)),
+        "gaps": [gap for _, own in sliced for gap in own],
         "factors": factor_effects(first) if isinstance(first, BinarySample) else [],
     }

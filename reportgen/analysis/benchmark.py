@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from reportgen.analysis import folds as fold_analysis
-from reportgen.analysis.comparison import with_holm
+from reportgen.analysis.comparison import signed_rank_test, with_holm
 from reportgen.analysis.folds import Scheme
 from reportgen.analysis.judged import Judged, rows_by_code
 from reportgen.errors import InputError
@@ -19,7 +19,6 @@ from reportgen.options import Direction, Options
 from reportgen.predictions import Array, ScoreTable
 from reportgen.results import Estimate, Fold, Model, Ranking, Tally, Test
 from reportgen.stats import friedman
-from reportgen.stats.paired import wilcoxon
 from reportgen.stats.undefined import Undefined
 
 _OTHER_NAMES = {
@@ -161,13 +160,10 @@ def over_datasets(
 
 def _signed_rank(pair: list[str], metric: str, first: Array, second: Array) -> Test:
     differences = friedman.without_float_noise(first - second, max(np.abs(first).max(), np.abs(second).max()))
-    test = _attempt("wilcoxon", pair, metric, lambda: wilcoxon(differences))
-    return replace(test, difference=Estimate(float(differences.mean())))
+    return signed_rank_test(pair, metric, differences, difference=Estimate(float(differences.mean())))
 
 
-def _attempt(
-    test: str, models: list[str], metric: str, compute: Callable[[], tuple[float, float]], df: float | None = None
-) -> Test:
+def _attempt(test: str, models: list[str], metric: str, compute: Callable[[], tuple[float, float]], df: float) -> Test:
     try:
         statistic, p = compute()
     except Undefined as undefined:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from reportgen.analysis.estimates import share_estimate
 from reportgen.metrics.labels import PRECISION
 from reportgen.metrics.probabilities import BINS, BRIER, bin_of, bins
 from reportgen.metrics.samples import BinarySample
 from reportgen.results import Calibration, CalibrationBin, Estimate
+from reportgen.stats.intervals import wilson
 
 
 def calibration(sample: BinarySample, *, top_label: bool) -> Calibration:
@@ -18,7 +18,7 @@ def calibration(sample: BinarySample, *, top_label: bool) -> Calibration:
 
     def rate(index: int, value: float) -> Estimate:
         if sample.weighting.independent:
-            return share_estimate(value, binned.mass[index], sample.z)
+            return Estimate(value, *wilson(value, binned.mass[index], sample.z), "wilson")
         return PRECISION.estimate(sample.binary(sample.truth, bin_of(sample.scores) == index))
 
     brier, reliability = BRIER.value(sample), float(shares @ (predicted - observed) ** 2)

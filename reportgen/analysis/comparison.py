@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -85,6 +86,8 @@ def _paired_test(metric: Metric, names: list[str], first: Sample, second: Sample
     variance, df = weighting.variance_of_sums(sums) + _unseen_disagreements(metric, first, second), weighting.df
     if test == "paired_t":
         variance, df = variance * weighting.n / max(weighting.n - 1, 1), weighting.n - 1
+    elif test == "influence" and 1 < weighting.units < first.context.resample_below:
+        df = weighting.df_of_sums(sums)
     if df < 1 or variance * weighting.n <= (1e-12 * max(abs(metric.value(first)), abs(difference))) ** 2:
         reason = "one_unit" if df < 1 else "no_variation"
         return Test(test, names, metric.id, difference=Estimate(difference, reason=reason), reason=reason, terms=terms)
@@ -124,10 +127,18 @@ def _through_squares(of_squares: Test, first: Sample, second: Sample) -> Test:
 def _signed_rank(names: list[str], first: Sample, second: Sample) -> Test:
     differences, weighting = absolute_error(first.rows) - absolute_error(second.rows), first.weighting
     terms = {"closer_first": weighting.sum(differences < 0), "closer_second": weighting.sum(differences > 0)}
+    return signed_rank_test(names, MAE.id, differences, weighting.counts, terms=terms)
+
+
+def signed_rank_test(
+    names: list[str], metric: str, differences: Array, counts: Array | None = None, **more: Any
+) -> Test:
+    test = Test("wilcoxon", names, metric, **more)
     try:
-        return Test("wilcoxon", names, MAE.id, *wilcoxon(differences, weighting.counts), terms=terms)
+        statistic, p, balance = wilcoxon(differences, counts)
     except Undefined as undefined:
-        return Test("wilcoxon", names, MAE.id, reason=undefined.reason, terms=terms)
+        return replace(test, reason=undefined.reason)
+    return replace(test, statistic=statistic, p=p, terms=test.terms | {"rank_balance": balance})
 
 
 def _cochran(models: Sequence[Judged]) -> list[Test]:

@@ -3,12 +3,7 @@
 import math
 
 from reportgen.results import Estimate
-from reportgen.stats.intervals import difference_interval, wilson
-
-
-def share_estimate(share: float, rows: float, z: float) -> Estimate:
-    share = min(max(float(share), 0.0), 1.0)
-    return Estimate(share, reason="one_unit") if math.isnan(z) else Estimate(share, *wilson(share, rows, z), "wilson")
+from reportgen.stats.intervals import difference_interval
 
 
 def unpaired_difference(first: Estimate, second: Estimate) -> Estimate:
@@ -16,6 +11,8 @@ def unpaired_difference(first: Estimate, second: Estimate) -> Estimate:
         return Estimate(None, reason=first.reason if first.value is None else second.reason)
     if math.isinf(first.value) or math.isinf(second.value):
         return Estimate(None, reason="no_paired_test")
+    if "one_unit" in (first.reason, second.reason):
+        return Estimate(first.value - second.value, reason="one_unit")
     if first.low is None and second.low is None:
         return Estimate(first.value - second.value, reason="no_variation")
     bounds = difference_interval(_ends(first, first.value), _ends(second, second.value))

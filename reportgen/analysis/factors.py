@@ -14,6 +14,7 @@ from reportgen.predictions import Array
 from reportgen.results import Estimate, FactorEffect
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.logistic import Block, fit_logistic
+from reportgen.stats.odds import odds_of
 from reportgen.stats.weighting import Influence, two_sided_p
 
 Term = tuple[int, int]
@@ -80,14 +81,19 @@ def _adjusted(
     collinear = np.abs(np.diag(np.linalg.pinv(design @ design.T, hermitian=True) @ (design @ design.T)) - 1) > 1e-6
 
     def effect(index: int) -> tuple[Estimate, float | None]:
-        if not fit.estimable[index] or weighting.df < 1:
+        if not fit.estimable[index]:
             return Estimate(None, reason="collinear" if collinear[index] else "separation"), None
+        coefficient = float(fit.coefficients[index])
+        own = weighting if weighting.independent else weighting.contrasting(design[index][combination] > 0)
+        if own.df < 1:
+            return Estimate(odds_of(coefficient), reason="one_unit"), None
         influence = Influence(
             lambda: (fit.covariance[index] @ design)[combination] * residuals, lambda: fit.covariance[index, index]
         )
-        coefficient, variance = float(fit.coefficients[index]), weighting.variance(influence)
-        low, high = np.exp(np.clip(normal_interval(coefficient, variance, sample.z), -700, 700))
-        p = two_sided_p(coefficient / math.sqrt(variance), weighting.df) if variance > 0 else None
-        return Estimate(math.exp(coefficient), low, high, "wald"), p
+        if (variance := own.variance(influence)) < 1e-20:
+            return Estimate(odds_of(coefficient), reason="no_variation"), None
+        low, high = normal_interval(coefficient, variance, own.critical_value(sample.context.confidence))
+        p = two_sided_p(coefficient / math.sqrt(variance), own.df)
+        return Estimate(odds_of(coefficient), odds_of(low), odds_of(high), "wald"), p
 
     return [effect(index) for index in range(1, len(design))]

@@ -3,10 +3,13 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from reportgen.analysis.comparison import aligned, shared_samples
 from reportgen.analysis.estimates import excludes
 from reportgen.analysis.judged import Judged
 from reportgen.metrics.record import Metric
+from reportgen.metrics.samples import Sample
 from reportgen.predictions import Predictions
 from reportgen.results import Estimate, Finding, Model, Slice
 
@@ -33,9 +36,9 @@ def findings(
 ) -> list[Finding]:
     found = [*_pairing(judged), *_weak_slices(slices, 1 - judged[0].sample.context.confidence)]
     for model in models:
-        found += [*_left_out(model), *_skill(model, primary), *_probabilities(model), *_choices(model)]
-    for model in {tuple(model.support.items()): model for model in models}.values():
-        found += _data(model, predictions)
+        found += [*_left_out(model), *_skill(model, primary, predictions), *_probabilities(model), *_choices(model)]
+    for model, source in zip(models, judged, strict=True):
+        found += [finding for finding in _data(model, source.sample) if finding not in found]
     if predictions.task == "multiclass":
         found += [finding for model in models for finding in _class_sets(model)]
     if predictions.design == "leave_one_out" and any(model.score_kind for model in models):
@@ -68,9 +71,11 @@ def _left_out(model: Model) -> Iterator[Finding]:
             yield Finding(code, model.name, count=count)
 
 
-def _skill(model: Model, primary: Metric) -> Iterator[Finding]:
+def _skill(model: Model, primary: Metric, predictions: Predictions) -> Iterator[Finding]:
     estimate, trivial, auc = model.metrics[primary.id], model.trivial[primary.id], model.metrics.get("roc_auc")
-    if auc and auc.value is not None and auc.value < 0.5 and (excludes(auc, 0.5) or auc.value <= 0.2):
+    # Leave-one-out ranks backwards by itself where a model has learnt little.
+    ranked = predictions.design != "leave_one_out"
+    if ranked and auc and auc.value is not None and auc.value < 0.5 and (excludes(auc, 0.5) or auc.value <= 0.2):
         yield _about("inverted", model, "roc_auc", auc)
     elif estimate.value is not None and trivial is not None and trivial != primary.best:
         ahead = primary.sign * (estimate.value - trivial) > 0
@@ -115,13 +120,13 @@ def _choices(model: Model) -> Iterator[Finding]:
                 )
 
 
-def _data(model: Model, predictions: Predictions) -> Iterator[Finding]:
+def _data(model: Model, sample: Sample) -> Iterator[Finding]:
     if model.groups is not None and model.groups < _FEW:
         yield Finding("few_groups", count=model.groups)
-    if predictions.task != "binary" and model.n < _FEW:
+    if sample.task != "binary" and model.n < _FEW:
         yield Finding("few_rows", count=model.n)
     seen = {label: mass for label, mass in model.support.items() if mass}
-    if not seen or predictions.task == "multilabel":
+    if not seen or sample.task == "multilabel":
         return
     rarest = min(seen, key=seen.__getitem__)
     share = seen[rarest] / sum(seen.values())
@@ -129,8 +134,11 @@ def _data(model: Model, predictions: Predictions) -> Iterator[Finding]:
         yield Finding("one_class", level=rarest)
     elif seen[rarest] < _RARE_SHARE * max(seen.values()):
         yield Finding("imbalance", level=rarest, value=share, reference=max(seen.values()) / sum(seen.values()))
-    if len(seen) > 1 and predictions.task == "binary" and share * model.n < _FEW - 0.5:
-        yield Finding("few_of_class", level=rarest, count=round(share * model.n))
+    if len(seen) > 1 and sample.task == "binary":
+        # Rows, not mass: weights that balance the classes add no examples of the rare one.
+        rows = np.bincount(sample.truth, sample.weighting.counts)
+        if rows.min() < _FEW - 0.5:
+            yield Finding("few_of_class", level=list(seen)[rows.argmin()], count=round(rows.min()))
 
 
 def _class_sets(model: Model) -> Iterator[Finding]:

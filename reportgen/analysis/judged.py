@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.metrics.labels import YOUDEN_J
 from reportgen.metrics.record import Metric
+from reportgen.metrics.regression import LARGEST
 from reportgen.metrics.samples import SAMPLES, BinarySample, Context, Sample
 from reportgen.options import Options
 from reportgen.predictions import Array, ModelPredictions, Predictions, Rows
@@ -51,7 +52,9 @@ class Judged:
         mean = float(np.mean(values))
         if pooled.low is None or pooled.high is None:
             return Estimate(mean, reason=pooled.reason)
-        low, high = (metric.within_range(end + mean - pooled.value) for end in (pooled.low, pooled.high))
+        # Where noise biases a metric, as it does ECE, each repeat is further off than the pool: keep both in reach.
+        shift = mean - pooled.value
+        low, high = metric.within_range(pooled.low + min(shift, 0)), metric.within_range(pooled.high + max(shift, 0))
         return Estimate(mean, low, high, pooled.method)
 
 
@@ -94,6 +97,8 @@ def _rule(model: ModelPredictions, predictions: Predictions, options: Options) -
 
 
 def _judge(model: ModelPredictions, predictions: Predictions, options: Options, context: Context) -> Judged:
+    if predictions.task == "regression":
+        _check_scale(model)
     kind, rule = SAMPLES[predictions.task], _rule(model, predictions, options)
     context = replace(context, probabilities=model.score_kind == "probability")
     threshold = options.threshold if rule == "option" else _USUAL_THRESHOLDS.get(rule or "")
@@ -107,6 +112,16 @@ def _judge(model: ModelPredictions, predictions: Predictions, options: Options, 
         context = replace(context, out_of_bag=True, apparent=training)
     fitted = None if training is None else kind(_each_case_once(training), context)
     return Judged(model, rows, kind(_each_case_once(rows), context), fitted, threshold, rule)
+
+
+def _check_scale(model: ModelPredictions) -> None:
+    columns = [values for rows in (model.rows, model.training) if rows for values in (rows.truth, rows.predicted)]
+    largest = max(max(values.max(), -values.min()) for values in columns if values is not None)
+    if largest > LARGEST:
+        raise InputError(
+            f"The rows of {model.name!r} hold a number of size {largest:.3g}, and errors above {LARGEST:g} cannot be "
+            "squared and summed. Check whether the model diverged or the number marks a missing value."
+        )
 
 
 def _labelled(rows: Rows, threshold: float | None) -> Rows:

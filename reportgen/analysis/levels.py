@@ -79,4 +79,7 @@ class Outcomes:
             own = self._table[level]
             return BinarySample.of_cells(Cells(rest[0], own[0], rest[1], own[1]), sample.context)
         table = sample.binary(self._outcome, self._codes == level)
-        return table if reference is None else table.on(table.rows[np.isin(self._codes, (level, reference))])
+        if reference is not None:
+            table = table.on(table.rows[np.isin(self._codes, (level, reference))])
+        table.weighting = table.weighting.contrasting(table.predicted)
+        return table

@@ -37,7 +37,8 @@ def describe(
     sample, source, weighting = model.sample, model.source, model.sample.weighting
     suite = METRICS[predictions.task].values()
     metrics = {metric.id: model.estimate(metric) for metric in suite}
-    folds = [] if predictions.design == "leave_one_out" or model.rows.datasets else fold_results(model, key)
+    several_datasets = model.rows.datasets is not None and len(model.rows.datasets.levels) > 1
+    folds = [] if predictions.design == "leave_one_out" or several_datasets else fold_results(model, key)
     tests: list[Test] = []
     if isinstance(sample, RegressionSample):
         parts: Parts = {"residuals": residuals(sample), "trivial_prediction": weighting.mean(sample.truth)}

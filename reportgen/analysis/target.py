@@ -24,8 +24,8 @@ def against_target(model: Judged, target: float | None) -> tuple[Test, Posterior
     error = error_rate_of(sample)
     target = error_rate_of(sample.once(type(sample).trivial)) if target is None else target
     terms = {"target": target, "error_rate": error}
-    if target == 0 or weighting.df < 1:
-        reason = "one_class" if target == 0 else "one_unit"
+    if not 0 < target < 1 or weighting.df < 1:
+        reason = "one_class" if target == 0 else "one_unit" if weighting.df < 1 else "no_variation"
         return Test("binomial", [model.name], "error_rate", reason=reason, terms=terms), None
     rows = weighting.n if weighting.independent else effective_rows(ERROR_RATE, sample)
     errors = round(error * rows) if weighting.exact else error * rows

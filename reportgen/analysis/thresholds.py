@@ -4,16 +4,17 @@ import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
-from reportgen.analysis.estimates import share_estimate
 from reportgen.analysis.judged import Judged, cross_fit, merit
 from reportgen.metrics import labels
-from reportgen.metrics.areas import ROC_AUC, effective_classes
+from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Array
 from reportgen.results import CheapestRange, Estimate, Metrics, OperatingPoint, TopShare
-from reportgen.stats.cells import Cells
+from reportgen.stats.cells import Cells, gradient
 from reportgen.stats.crossfit import Merit
+from reportgen.stats.intervals import covering, dirichlet_cells, quantile_interval
 
 _SHOWN = (labels.RECALL, labels.SPECIFICITY, labels.PRECISION, labels.F_BETA, labels.COST)
 _RESTATED = (labels.PRECISION, labels.NPV, labels.COST)
@@ -45,28 +46,53 @@ def operating_points(
     in_use = {metric.id: metrics[metric.id] for metric in _SHOWN}
     points = [OperatingPoint("in_use", model.threshold, model.threshold_rule == "youden", in_use)]
     for rule, rule_merit in _rules(sample, prevalence).items():
+        threshold = fit.threshold(rule_merit)
         if sample.weighting.independent:
-            held_out = BinarySample.of_cells(fit.held_out_cells(rule_merit), sample.context)
+            tables = fit.held_out_cells(rule_merit), sample.ranking.cells_of(threshold)
+            held_out, tuned = (BinarySample.of_cells(cells, sample.context) for cells in tables)
         else:
-            held_out = sample.binary(sample.truth, fit.held_out_labels(rule_merit))
-        estimates = {metric.id: metric.estimate(held_out) for metric in _SHOWN}
-        points.append(OperatingPoint(rule, fit.threshold(rule_merit), True, estimates))
+            flags = fit.held_out_labels(rule_merit), sample.scores >= threshold
+            held_out, tuned = (sample.binary(sample.truth, predicted) for predicted in flags)
+        estimates = {metric.id: _widened(metric.estimate(held_out), metric.estimate(tuned)) for metric in _SHOWN}
+        points.append(OperatingPoint(rule, threshold, True, estimates))
     return points
 
 
+def _widened(held_out: Estimate, tuned: Estimate) -> Estimate:
+    """The folds choose other thresholds than the one reported, so the interval also takes in that one's own."""
+    if held_out.low is None or held_out.high is None or tuned.low is None or tuned.high is None:
+        return held_out
+    return replace(held_out, low=min(held_out.low, tuned.low), high=max(held_out.high, tuned.high))
+
+
 def top_shares(sample: BinarySample) -> list[TopShare]:
-    r, rows = sample.ranking, []
-    positives, negatives = sample.once(effective_classes)
-    for share in _TOP_SHARES:
-        if share * sample.weighting.n < _FEWEST_IN_TOP:
-            continue
-        depth = share * (r.positives + r.negatives)
-        found = r.positives_in_top(depth)
-        recall = share_estimate(found / r.positives, positives, sample.z)
-        ends = [None if end is None else end / share for end in (recall.value, recall.low, recall.high)]
-        precision = share_estimate(found / depth, share * (positives + negatives), sample.z)
-        rows.append(TopShare(share, precision, recall, Estimate(ends[0], ends[1], ends[2], recall.method)))
-    return rows
+    return [_top_share(sample, share) for share in _TOP_SHARES if share * sample.weighting.n >= _FEWEST_IN_TOP]
+
+
+def _top_share(sample: BinarySample, share: float) -> TopShare:
+    r, weighting = sample.ranking, sample.weighting
+    depth = share * (r.positives + r.negatives)
+    found, marginal = r.positives_in_top(depth), r.precision_at_cut(depth)
+    cells = Cells(*np.maximum(r.cells(np.array(found), np.array(depth - found)), 0))
+
+    def hits(c: Cells) -> Array:
+        """Other rows would put another share above this cut. Moving it back trades rows like those at the cut."""
+        return c.tp + marginal * (share * c.n - c.flagged)
+
+    def estimate(whole: Callable[[Cells], Array]) -> Estimate:
+        value = min(found / float(whole(cells)), 1.0)
+        if weighting.df < 1:
+            return Estimate(value, reason="one_unit")
+        worth = weighting.worth(r.top_influence(depth, gradient(lambda c: hits(c) / whole(c), cells)))
+        draws = dirichlet_cells(cells.scaled(worth), sample.context.seed)
+        possible = np.clip(hits(draws), 0, np.minimum(draws.positives, share * draws.n))
+        return Estimate(
+            value, *covering(quantile_interval(possible / whole(draws), sample.z), (value, value)), "dirichlet"
+        )
+
+    recall = estimate(lambda c: c.positives)
+    value, low, high = (None if end is None else end / share for end in (recall.value, recall.low, recall.high))
+    return TopShare(share, estimate(lambda c: share * c.n), recall, replace(recall, value=value, low=low, high=high))
 
 
 def restated(sample: BinarySample, prevalence: float) -> Metrics:

@@ -30,21 +30,20 @@ def verdict(
     for model in ordered:
         test = deciding_test(tests, {model.name, reference}, metric, len(models))
         if model.name != reference:
-            outcome = _outcome(test, model.name, sign, alpha, ranking)
+            outcome = _outcome(test, model.name, sign, alpha)
             held_back = test is not None and test.test == "nemenyi" and not any_differ
             standings.append(Standing(model.name, "undecided" if held_back else outcome, test.test if test else None))
     return Verdict(ordered[0].name, reference, direction, standings)
 
 
 def _outcome(
-    test: Test | None, model: str, sign: int, alpha: float, ranking: Ranking | None
+    test: Test | None, model: str, sign: int, alpha: float
 ) -> Literal["better", "worse", "undecided", "untested"]:
     if test is None or test.p_adjusted is None or test.difference is None or test.difference.value is None:
         return "untested"
     if test.p_adjusted >= alpha:
         return "undecided"
-    first, second = test.models
-    first_ahead = (
-        ranking.mean_ranks[first] < ranking.mean_ranks[second] if ranking else sign * test.difference.value > 0
-    )
-    return "better" if first_ahead == (model == first) else "worse"
+    # The side is the test's own: signed ranks can favour the model with fewer wins, or with the lower mean.
+    lead = test.terms.get("rank_balance", test.difference.value)
+    first_ahead = lead < 0 if test.test == "nemenyi" else sign * lead > 0
+    return "better" if first_ahead == (model == test.models[0]) else "worse"

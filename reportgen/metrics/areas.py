@@ -6,11 +6,10 @@ import numpy as np
 
 from reportgen.metrics.means import effective_wilson
 from reportgen.metrics.record import Metric, Terms, interval
-from reportgen.metrics.samples import BinarySample
+from reportgen.metrics.samples import BinarySample, Sample
 from reportgen.predictions import Array
 from reportgen.stats.intervals import Bounds, auc_score_interval, covering, logit_interval, wilson
 from reportgen.stats.parallel import dot
-from reportgen.stats.ranking import Ranking
 from reportgen.stats.weighting import Influence
 
 MAX_FPR = 0.1
@@ -25,15 +24,16 @@ def _auc(sample: BinarySample) -> float:
     return 1 - (dot(r.gained, r.fp_above) + dot(r.gained, r.fp)) / (2 * r.positives * r.negatives)
 
 
+def unbiasing(sample: Sample, rows: float) -> float:
+    """The factor on a class's influence values that makes up for centring them on their own mean."""
+    return math.sqrt(rows / (rows - 1)) if sample.weighting.independent and rows >= 2 else 1.0
+
+
 def _auc_influence(sample: BinarySample, value: float) -> Influence:
     """DeLong's placement values: the share of the other class that a row is ranked rightly against."""
     r = sample.ranking
-
-    def scale(own: float, other: float) -> float:
-        unbiased = math.sqrt(own / (own - 1)) if sample.weighting.independent and own >= 2 else 1.0
-        return unbiased / (own * other)
-
-    scales = -scale(r.positives, r.negatives), scale(r.negatives, r.positives)
+    pairs = r.positives * r.negatives
+    scales = -unbiasing(sample, r.positives) / pairs, unbiasing(sample, r.negatives) / pairs
     return r.influence(r.fp_above + r.ties / 2, np.append(0.0, r.tp), r.tp - r.gained / 2, scales)
 
 
@@ -78,6 +78,13 @@ def _average_precision_influence(sample: BinarySample, value: float) -> Influenc
     dilution = np.cumsum((reach * precision)[::-1])[::-1]
     positive = np.cumsum(reach[::-1])[::-1] - dilution + precision - value
     return r.influence(positive, dilution, dilution, (1 / r.positives, -1 / r.positives), centre=False)
+
+
+def average_precision_optimism(sample: BinarySample) -> float:
+    """What each positive adds to the average precision by being counted in its own precision."""
+    r, precision = sample.ranking, sample.once(_precisions)
+    row = r.positives / sample.once(effective_classes)[0]
+    return dot(r.gained, (1 - precision) * np.minimum(row / np.maximum(r.tp + r.fp - row, row), 1)) / r.positives
 
 
 @interval("wilson_positives", "logit_influence")
@@ -126,9 +133,10 @@ def _partial_auc_influence(sample: BinarySample, value: float) -> Influence:
 
 @interval("effective_wilson")
 def _partial_auc_interval(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
+    # One more positive may be missed, or one more negative may take its share of the allowed false positives.
     positives, negatives = sample.once(effective_classes)
-    # No surer than a recall that is read off these positives, at a limit that is read off these negatives.
-    return effective_wilson(metric, sample, value, metric.range, min(positives, negatives) * 1.5), "effective_wilson"
+    mistake = (metric.range[1] - metric.range[0]) / min(positives, 2 * MAX_FPR * negatives)
+    return effective_wilson(metric, sample, value, metric.range, mistake), "effective_wilson"
 
 
 def _break_even(sample: BinarySample) -> float:
@@ -136,20 +144,11 @@ def _break_even(sample: BinarySample) -> float:
     return r.positives_in_top(r.positives) / r.positives
 
 
-def top_influence(r: Ranking, depth: float) -> tuple[Array, Array, float]:
-    """The thresholds of the step at this depth, each band's share inside the top, and the precision at the cut."""
-    step, share = r.step_at_depth(depth)
-    hull = r.hull.cells
-    segment = min(int(np.searchsorted(hull.flagged, depth)), len(hull.tp) - 1)
-    marginal = np.diff(hull.tp)[segment - 1] / np.diff(hull.flagged)[segment - 1]
-    return np.array([np.nextafter(r.threshold(step), np.inf), r.threshold(step)]), np.array([1, share, 0]), marginal
-
-
 def _break_even_influence(sample: BinarySample, value: float) -> Influence:
+    """Each positive also deepens the cut, and each row above the cut pushes one out."""
     r = sample.ranking
-    thresholds, inside, marginal = top_influence(r, r.positives)
-    positive = inside * (1 - marginal) + marginal - value
-    return r.banded_influence(thresholds, positive / r.positives, -inside * marginal / r.positives)
+    marginal = r.precision_at_cut(r.positives)
+    return r.top_influence(r.positives, np.array([0, -marginal, marginal - value, 1 - value]) / r.positives)
 
 
 @interval("wilson_positives")

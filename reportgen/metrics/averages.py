@@ -20,7 +20,6 @@ from reportgen.predictions import Array
 from reportgen.stats.cells import TINY_STEP, Cells
 from reportgen.stats.intervals import Bounds, covering, quantile_interval
 from reportgen.stats.undefined import Undefined
-from reportgen.stats.weighting import Influence
 
 _RESAMPLES = 1000
 _MOST_CELLS_TO_RESAMPLE = 1000
@@ -38,11 +37,27 @@ def _resampled_cells(sample: MulticlassSample) -> Cells:
     return cells_from_margins(*(draws.astype(float) @ margin for margin in (rows & columns, rows, columns)))
 
 
-@interval("multinomial", "effective_wilson")
-def _resampled(metric: Metric, sample: ManyClassSample, value: float) -> tuple[Bounds, str]:
-    # Resampling cannot see a mistake that the rows lack; Wilson's interval keeps the width that n calls for.
-    rows = effective_rows(metric, sample) * (1 if isinstance(sample, MulticlassSample) else sample.context.classes)
-    bounds = effective_wilson(metric, sample, value, (0, 1) if value >= 0 else metric.range, rows)
+def _row_mass(sample: ManyClassSample) -> float:
+    """Of a typical row, but never so small a share that taking it out is lost in rounding."""
+    return sample.weighting.total / min(sample.weighting.n, 1e8)
+
+
+def _one_mistake(sample: ManyClassSample, by_class: bool) -> float:
+    """How far one unit of mass can move an average: furthest in the smallest class, if classes count equally."""
+    support = sample.cells.positives[sample.cells.positives > 0]
+    if not len(support):
+        return 1 / sample.weighting.total
+    return float(1 / (len(support) * support.min() if by_class else support.sum()))
+
+
+def _interval(
+    metric: Metric, sample: ManyClassSample, value: float, slopes: Cells, by_class: bool
+) -> tuple[Bounds, str]:
+    """Resampling sees neither a mistake that the rows lack nor the bias of small classes. The Wilson intervals do."""
+    rows, cells = effective_rows(metric, sample), sample.cells
+    mistake = _one_mistake(sample, by_class) * sample.weighting.total / rows
+    unbiased = metric.within_range(value + float(np.sum(np.multiply(cells, slopes))))
+    bounds = covering(*(effective_wilson(metric, sample, at, metric.range, mistake) for at in (value, unbiased)))
     resample = isinstance(sample, MulticlassSample) and sample.weighting.independent
     if not resample or len(sample.once(occupied_pairs)[0]) > _MOST_CELLS_TO_RESAMPLE:
         return bounds, "effective_wilson"
@@ -52,8 +67,18 @@ def _resampled(metric: Metric, sample: ManyClassSample, value: float) -> tuple[B
 
 
 def _from_sums(
-    id: str, formula: str, symbols: list[str], parts: Parts, combine: Callable[..., Any], **traits: Any
+    id: str,
+    formula: str,
+    symbols: list[str],
+    parts: Parts,
+    combine: Callable[..., Any],
+    *,
+    jackknife: bool = False,
+    by_class: bool = False,
+    **traits: Any,
 ) -> Metric:
+    """`jackknife` takes out a whole row for the influence values, since derivatives understate small classes."""
+
     def parts_of(cells: Cells) -> Array:
         with np.errstate(all="ignore"):
             return np.array(parts(cells))
@@ -71,23 +96,29 @@ def _from_sums(
             raise Undefined(_why_undefined(sample))
         return value
 
-    def influence(sample: ManyClassSample, value: float) -> Influence:
+    def slopes(sample: ManyClassSample) -> Cells:
         # One nudge per kind of cell serves all classes at once, since each class's parts depend on its cells alone.
-        cells, slopes = sample.cells, []
-        sums = parts_of(cells).sum(axis=-1, keepdims=True)
-        for kind in Cells._fields:
-            moved = parts_of(cells._replace(**{kind: getattr(cells, kind) + TINY_STEP})).imag
-            slopes.append(np.nan_to_num(combined(sums + 1j * moved).imag / TINY_STEP.imag))
-        return sample.cell_influence(Cells(*slopes))
+        cells, found = sample.cells, []
+        own = parts_of(cells)
+        sums = own.sum(axis=-1, keepdims=True)
+        for kind, cell in zip(Cells._fields, cells, strict=True):
+            nudge = -np.minimum(cell, _row_mass(sample)) if jackknife else np.full(len(cell), TINY_STEP)
+            moved = combined(sums + (parts_of(cells._replace(**{kind: cell + nudge})) - own)) - combined(sums)
+            found.append(np.nan_to_num(np.real(moved / np.where(nudge == 0, 1, nudge)), posinf=0, neginf=0))
+        return Cells(*found)
+
+    @interval("multinomial", "effective_wilson")
+    def bounds(metric: Metric, sample: ManyClassSample, value: float) -> tuple[Bounds, str]:
+        return _interval(metric, sample, value, sample.once(slopes), by_class)
 
     return Metric(
         id=id,
         formula=formula,
         function=function,
         of_cells=of_cells,
-        influence=influence,
+        influence=lambda sample, _: sample.cell_influence(sample.once(slopes)),
         terms=lambda sample, _: dict(zip(symbols, parts_of(sample.cells).sum(axis=-1), strict=True)),
-        interval=_resampled,
+        interval=bounds,
         **traits,
     )
 
@@ -100,8 +131,7 @@ def _why_undefined(sample: ManyClassSample) -> str:
 
 def _or_zero(metric: Metric, cells: Cells) -> Any:
     """A class's value, where 0 / 0 counts as 0."""
-    real = metric.on_cells(Cells(*(np.real(cell) for cell in cells)), Context())
-    return np.where(np.isnan(real), 0, metric.on_cells(cells, Context()))
+    return np.nan_to_num(metric.on_cells(cells, Context()))
 
 
 def _mean_over_classes(id: str, symbol: str, metric: Metric, weight: Callable[[Cells], Any], **traits: Any) -> Metric:
@@ -113,6 +143,8 @@ def _mean_over_classes(id: str, symbol: str, metric: Metric, weight: Callable[[C
         symbols,
         lambda cells: [_or_zero(metric, cells) * weight(cells), weight(cells)],
         lambda total, weights: total / weights,
+        jackknife=True,
+        by_class=not weighted,
         **traits,
     )
 
@@ -128,7 +160,7 @@ def _pooled(metric: Metric, formula: str) -> Metric:
 
 
 def _seen(cells: Cells) -> Any:
-    return np.real(cells.positives + cells.fp) > 0
+    return cells.positives + cells.fp > 0
 
 
 def _agreement(cells: Cells) -> list[Any]:
@@ -146,7 +178,7 @@ AVERAGES = (
     *(_mean_over_classes(f"weighted_{b.id}", symbol, b, lambda c: c.positives) for symbol, b in _BASES.items()),
 )
 BALANCED_ACCURACY = _mean_over_classes(
-    "balanced_accuracy", "R", RECALL, lambda cells: np.real(cells.positives) > 0, text="balanced_accuracy_many"
+    "balanced_accuracy", "R", RECALL, lambda cells: cells.positives > 0, text="balanced_accuracy_many"
 )
 AGREEMENTS = (
     _from_sums(

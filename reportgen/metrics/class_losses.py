@@ -5,16 +5,18 @@ import numpy as np
 from reportgen.metrics.means import (
     Loss,
     bounded_mean,
-    cost_interval,
+    effective_rows,
+    effective_wilson,
     mean_influence,
     mean_loss,
     mean_of,
     share_of_rows,
     surprise,
+    up_to,
 )
 from reportgen.metrics.probabilities import binary_brier, binary_log_loss
 from reportgen.metrics.record import NON_NEGATIVE, SHARE, Metric, interval
-from reportgen.metrics.samples import MulticlassSample
+from reportgen.metrics.samples import MulticlassSample, Sample
 from reportgen.predictions import Array, Rows
 from reportgen.stats.intervals import Bounds
 
@@ -60,7 +62,15 @@ def _cost_of_rows(sample: MulticlassSample) -> Loss:
 
 @interval("effective_wilson")
 def _cost_interval(metric: Metric, sample: MulticlassSample, value: float) -> tuple[Bounds, str]:
-    return cost_interval(metric, sample, value, max(float(_costs(sample).max()), 1e-300)), "effective_wilson"
+    return up_to(metric, sample, value, float(_costs(sample).max()) or 1.0), "effective_wilson"
+
+
+@interval("effective_wilson")
+def _share_of_labels(metric: Metric, sample: Sample, value: float) -> tuple[Bounds, str]:
+    # With no mistake to show how the labels err together, they are taken to err as one.
+    labels = sample.context.classes if metric.variance(sample) else 1
+    mistake = 1 / (effective_rows(metric, sample) * labels)
+    return effective_wilson(metric, sample, value, SHARE, mistake), "effective_wilson"
 
 
 def _right_answers(text: str) -> Metric:
@@ -106,7 +116,7 @@ SET_METRICS = (
         "hamming_loss",
         "Σ (w_i / K)",
         lambda rows: (rows.truth != rows.predicted).mean(axis=1),
-        interval=bounded_mean,
+        interval=_share_of_labels,
         range=SHARE,
     ),
     mean_loss("jaccard", "Σ J_i", _overlap, interval=bounded_mean, direction="higher", range=SHARE),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.metrics.areas import AVERAGE_PRECISION, ROC_AUC
+from reportgen.metrics.areas import AVERAGE_PRECISION, ROC_AUC, average_precision_optimism, unbiasing
 from reportgen.metrics.means import effective_rows, effective_wilson
 from reportgen.metrics.probabilities import ECE
 from reportgen.metrics.record import Interval, Metric, interval
@@ -36,11 +36,25 @@ def _mean_over(sample: ManyClassSample, of_class: Callable[[int], Array]) -> Arr
     return np.divide(sum(totals), len(classes))
 
 
+def _smallest_side(sample: ManyClassSample) -> float:
+    rankings = [sample.scored_classes[k].ranking for k in sample.once(_rankable)]
+    return min(min(r.positives, r.negatives) for r in rankings)
+
+
 @interval("effective_wilson")
 def _interval(metric: Metric, sample: ManyClassSample, value: float) -> tuple[Bounds, str]:
-    # A ranking mistake can be a small fraction of a row, so a variance may be worth more than the rows.
-    rows = effective_rows(metric, sample) * (1 if value in metric.range else sample.context.classes)
-    return effective_wilson(metric, sample, value, metric.range, rows), "effective_wilson"
+    # The mistake to allow for is a row of the smallest class that ranks under a quarter of its rivals.
+    row = sample.weighting.total / effective_rows(metric, sample)
+    mistake = row / (4 * len(sample.once(_rankable)) * _smallest_side(sample))
+    return effective_wilson(metric, sample, value, metric.range, mistake), "effective_wilson"
+
+
+@interval(*_interval.methods)
+def _allowing_for_optimism(metric: Metric, sample: ManyClassSample, value: float) -> tuple[Bounds, str]:
+    """Averaging over labels shrinks the noise of average precision, but not its bias."""
+    optimism = np.mean([average_precision_optimism(sample.scored_classes[k]) for k in sample.once(_rankable)])
+    (low, high), method = _interval.compute(metric, sample, value)
+    return (low - float(optimism), high), method
 
 
 def _macro(base: Metric, symbol: str, text: str, **traits: Any) -> Metric:
@@ -48,7 +62,17 @@ def _macro(base: Metric, symbol: str, text: str, **traits: Any) -> Metric:
         return [base.value(sample.scored_classes[k]) for k in sample.once(_rankable)]
 
     def per_row(sample: ManyClassSample) -> Array:
-        return _mean_over(sample, lambda k: base.influence_on(sample.scored_classes[k]).per_row())
+        mean = float(np.mean(values(sample)))
+
+        def of_class(k: int) -> Array:
+            scored = sample.scored_classes[k]
+            own, positives = base.influence_on(scored).per_row(), scored.ranking.positives
+            if not sample.weighting.independent or positives >= 1.5:
+                return own
+            # A class of one row has no spread of its own, so its distance from the other classes stands in.
+            return own + scored.truth * (base.value(scored) - mean) / positives
+
+        return _mean_over(sample, of_class)
 
     return Metric(
         id=base.id,
@@ -56,7 +80,6 @@ def _macro(base: Metric, symbol: str, text: str, **traits: Any) -> Metric:
         function=lambda sample: float(np.mean(values(sample))),
         terms=lambda sample, _: {f"Σ {symbol}_k": sum(values(sample)), "K": len(values(sample))},
         influence=lambda sample, _: Influence(lambda: sample.once(per_row)),
-        interval=_interval,
         section="curves",
         needs="scores",
         text=text,
@@ -81,7 +104,8 @@ def _one_against_each(sample: MulticlassSample) -> Array:
         result = np.empty(len(truth) + 1)
         result[0] = auc
         np.multiply(placement - against[truth], share_of_rival, out=result[1:])
-        result[1 + own] = ((1 - np.cumsum(rival_mass) + rival_mass / 2)[places[own]] - auc) / r.positives
+        own_placement = (1 - np.cumsum(rival_mass) + rival_mass / 2)[places[own]]
+        result[1 + own] = (own_placement - auc) * unbiasing(sample, r.positives) / r.positives
         return result
 
     return _mean_over(sample, of_class)
@@ -117,8 +141,8 @@ def _of_top_label(base: Metric, text: str) -> Metric:
     )
 
 
-MACRO_AUC = _macro(ROC_AUC, "AUC", "roc_auc_many", trivial=lambda _: 0.5)
-MACRO_AVERAGE_PRECISION = _macro(AVERAGE_PRECISION, "AP", "average_precision_many")
+MACRO_AUC = _macro(ROC_AUC, "AUC", "roc_auc_many", interval=_interval, trivial=lambda _: 0.5)
+MACRO_AVERAGE_PRECISION = _macro(AVERAGE_PRECISION, "AP", "average_precision_many", interval=_allowing_for_optimism)
 TOP_LABEL_ECE = _of_top_label(ECE, "ece_top_label")
 HAND_TILL_AUC = Metric(
     id="roc_auc_ovo",

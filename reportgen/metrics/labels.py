@@ -10,7 +10,7 @@ from reportgen.metrics.record import ANY_NUMBER, NON_NEGATIVE, SIGNED_SHARE, Int
 from reportgen.metrics.samples import BinarySample, Context
 from reportgen.stats.cells import Cells, gradient, quietly
 from reportgen.stats.intervals import Bounds, dirichlet_cells, quantile_interval, wilson
-from reportgen.stats.odds import log_odds_ratio_interval
+from reportgen.stats.odds import log_odds_ratio_interval, odds_of
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence
 
@@ -164,7 +164,7 @@ ODDS_RATIO = label_metric(
     "odds_ratio",
     "({TP} × {TN}) / ({FP} × {FN})",
     lambda c, _: _odds_ratio(c),
-    interval=_from_log_odds(math.exp),
+    interval=_from_log_odds(odds_of),
     section="odds",
     range=NON_NEGATIVE,
 )

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.metrics.record import NON_NEGATIVE, Metric, interval
 from reportgen.metrics.samples import Sample
 from reportgen.predictions import Array, Rows
-from reportgen.stats.intervals import Bounds, bootstrap_t_pivots, covering, wilson
+from reportgen.stats.intervals import Bounds, bootstrap_t_pivots, implied_wilson, wilson
 from reportgen.stats.parallel import sum_over_chunks
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence, critical_value, spread_about
@@ -63,13 +63,8 @@ def bootstrap_t(metric: Metric, sample: Sample, value: float) -> tuple[Bounds, s
     return (value + below, value + above), method
 
 
-def effective_wilson(metric: Metric, sample: Sample, value: float, span: Bounds, most_rows: float) -> Bounds:
-    """Wilson's interval for a bounded value, with the n that its variance implies, up to `most_rows`."""
-    low, width = span[0], span[1] - span[0]
-    share, variance = min(max((value - low) / width, 0), 1), metric.variance(sample) / width**2
-    rows = min(share * (1 - share) / variance, most_rows) if variance > 0 and 0 < share < 1 else most_rows
-    bounds = wilson(share, rows, sample.z)
-    return low + width * bounds[0], low + width * bounds[1]
+def effective_wilson(metric: Metric, sample: Sample, value: float, span: Bounds, mistake: float) -> Bounds:
+    return implied_wilson(value, metric.variance(sample), span, mistake, sample.z)
 
 
 def effective_rows(metric: Metric, sample: Sample) -> float:
@@ -83,15 +78,12 @@ def share_of_rows(metric: Metric, sample: Sample, value: float) -> tuple[Bounds,
 
 @interval("effective_wilson")
 def bounded_mean(metric: Metric, sample: Sample, value: float) -> tuple[Bounds, str]:
-    most_rows = math.inf if metric.variance(sample) else effective_rows(metric, sample)
-    return effective_wilson(metric, sample, value, metric.range, most_rows), "effective_wilson"
+    return up_to(metric, sample, value, metric.range[1]), "effective_wilson"
 
 
-def cost_interval(metric: Metric, sample: Sample, value: float, dearest: float) -> Bounds:
-    """For a mean cost, allowing for the dearest mistake, of which the rows may hold no example."""
-    rows = effective_rows(metric, sample)
-    by_variance = effective_wilson(metric, sample, value, (0, dearest), math.inf if metric.variance(sample) else rows)
-    return covering(by_variance, (value, value + dearest * wilson(0, rows, sample.z)[1] / 2))
+def up_to(metric: Metric, sample: Sample, value: float, worst: float) -> Bounds:
+    """For a mean of losses from zero to `worst`, of which the rows may hold no example."""
+    return effective_wilson(metric, sample, value, (0, worst), worst / effective_rows(metric, sample))
 
 
 def mean_loss(id: str, total_symbol: str, loss: Loss, **traits: Any) -> Metric:

@@ -1,15 +1,17 @@
 """Metrics that take the best threshold on the rows that they are measured on, and so flatter the model."""
 
+import math
+
 import numpy as np
 
 from reportgen.metrics.areas import effective_classes
 from reportgen.metrics.labels import COST, YOUDEN_J, cheapest_constant
-from reportgen.metrics.means import cost_interval, effective_wilson
-from reportgen.metrics.record import NON_NEGATIVE, Metric, Terms, interval
+from reportgen.metrics.means import effective_wilson, up_to
+from reportgen.metrics.record import NON_NEGATIVE, Interval, Metric, Terms, interval
 from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Rows
-from reportgen.stats.cells import Cells, gradient
-from reportgen.stats.intervals import Bounds
+from reportgen.stats.cells import gradient
+from reportgen.stats.intervals import Bounds, covering
 from reportgen.stats.weighting import Influence
 
 _RESAMPLES = 32
@@ -29,35 +31,46 @@ def _resamples(sample: BinarySample) -> list[BinarySample]:
     assert rows.counts is not None
     worth = np.where(rows.truth, positives / r.positives, negatives / r.negatives)
     draws = np.random.default_rng(sample.context.seed).standard_gamma(rows.counts * worth, (_RESAMPLES, len(rows)))
-    return [sample.on(Rows(rows.truth, scores=rows.scores, counts=m)) for m in (rows.counts, *(draws / worth + 1e-9))]
+    return [sample.on(Rows(rows.truth, scores=rows.scores, counts=m)) for m in (rows.counts, *((draws + 1e-9) / worth))]
 
 
-def _allowing_for_optimism(metric: Metric, sample: BinarySample, bounds: Bounds) -> tuple[Bounds, str]:
-    binned, *drawn = (metric.value(resample) for resample in sample.once(_resamples))
-    optimism = max(metric.sign * (np.mean(drawn) - binned), 0) / _SHARE_OF_BIAS_SEEN
-    low, high = bounds
+def _optimism(metric: Metric, sample: BinarySample) -> float:
+    """What resamples gain by choosing their own thresholds. Their linear part is only noise, and is taken off."""
+    binned, *drawn = sample.once(_resamples)
+    slopes = metric.influence_on(binned).per_row()
+    gains = [metric.value(resample) - resample.weighting.sum(slopes) for resample in drawn]
+    return max(metric.sign * (float(np.mean(gains)) - metric.value(binned)), 0) / _SHARE_OF_BIAS_SEEN
+
+
+def _allowing_for_optimism(metric: Metric, sample: BinarySample, value: float, bounds: Bounds) -> tuple[Bounds, str]:
+    # Wilson's interval is short towards the end of the range, where a model without skill truly lies.
+    worse = -metric.sign * sample.z * math.sqrt(metric.variance(sample))
+    low, high = covering(bounds, (value + worse, value + worse))
+    optimism = _optimism(metric, sample)
     return (low - optimism, high) if metric.direction == "higher" else (low, high + optimism), "influence_and_optimism"
 
 
-@interval("influence_and_optimism")
-def _bounded(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
-    rows = 2 * min(sample.once(effective_classes))
-    return _allowing_for_optimism(metric, sample, effective_wilson(metric, sample, value, metric.range, rows))
+def _bounded(whole_class: float) -> Interval:
+    """`whole_class` is the most that the metric can lose by getting all rows of one class wrong."""
+
+    @interval("influence_and_optimism")
+    def compute(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
+        mistake = whole_class / min(sample.once(effective_classes))
+        bounds = effective_wilson(metric, sample, value, metric.range, mistake)
+        return _allowing_for_optimism(metric, sample, value, bounds)
+
+    return compute
 
 
 @interval("influence_and_optimism")
 def _costly(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
     dearest = max(sample.context.cost_fp, sample.context.cost_fn)
-    return _allowing_for_optimism(metric, sample, cost_interval(metric, sample, value, dearest))
-
-
-def _cells_at(sample: BinarySample, threshold: float) -> Cells:
-    return Cells(*(cell[0] for cell in sample.ranking.cells_at(np.array([threshold]))))
+    return _allowing_for_optimism(metric, sample, value, up_to(metric, sample, value, dearest))
 
 
 def _influence_at(sample: BinarySample, metric: Metric, threshold: float) -> Influence:
     """At an optimum, moving the threshold changes nothing to first order, so it can be held fixed."""
-    tn, fp, fn, tp = gradient(lambda cells: metric.on_cells(cells, sample.context), _cells_at(sample, threshold))
+    tn, fp, fn, tp = gradient(lambda cells: metric.on_cells(cells, sample.context), sample.ranking.cells_of(threshold))
     return sample.ranking.banded_influence(np.array([threshold]), np.array([tp, fn]), np.array([fp, tn]))
 
 
@@ -72,7 +85,7 @@ def _widest_gap(sample: BinarySample) -> tuple[float, float]:
 
 
 def _ks_terms(sample: BinarySample, value: float) -> Terms:
-    cells = _cells_at(sample, sample.once(_widest_gap)[0])
+    cells = sample.ranking.cells_of(sample.once(_widest_gap)[0])
     return {"TPR*": cells.tp / cells.positives, "FPR*": cells.fp / cells.negatives}
 
 
@@ -88,7 +101,7 @@ def _cheapest(sample: BinarySample) -> tuple[float, float]:
 
 
 def _min_cost_terms(sample: BinarySample, value: float) -> Terms:
-    cells, context = _cells_at(sample, sample.once(_cheapest)[0]), sample.context
+    cells, context = sample.ranking.cells_of(sample.once(_cheapest)[0]), sample.context
     return {"FP*": cells.fp, "FN*": cells.fn, "n": cells.n, "c_FP": context.cost_fp, "c_FN": context.cost_fn}
 
 
@@ -108,7 +121,7 @@ OPTIMUM_METRICS = (
         formula="|{TPR*} − {FPR*}|",
         function=lambda sample: abs(sample.once(_widest_gap)[1]),
         terms=_ks_terms,
-        interval=_bounded,
+        interval=_bounded(1),
         influence=_ks_influence,
         section="curves",
         needs="scores",
@@ -131,7 +144,7 @@ OPTIMUM_METRICS = (
         formula="∫ min(FNR × x + FPR × (1 − x)) dx",
         function=lambda sample: sample.ranking.hull.area(),
         terms=lambda *_: {},
-        interval=_bounded,
+        interval=_bounded(0.5),
         influence=_area_influence,
         section="costs",
         needs="scores",

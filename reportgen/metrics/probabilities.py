@@ -17,7 +17,7 @@ from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence, spread_about
 
 BINS = 10
-_WARM_START_FROM = 100_000
+_BINNED_FROM = 100_000
 
 
 def binary_log_loss(rows: Rows) -> Array:
@@ -96,17 +96,23 @@ def _rows_block(sample: BinarySample, part: slice, with_slope: bool) -> Block:
     return _block(_logits(sample.scores[part]), sample.truth[part], None if mass is None else mass[part], with_slope)
 
 
-def _start(sample: BinarySample, with_slope: bool) -> Array:
-    """For many rows, the fit to their quantile bins, which leaves a pass or two to be made over the rows."""
-    start = np.zeros(1 + with_slope)
-    if len(sample.rows) < _WARM_START_FROM:
-        return start
+def _condensed(sample: BinarySample, with_slope: bool) -> Block:
+    """The rows, or for many rows their quantile bins."""
+    if len(sample.rows) < _BINNED_FROM:
+        return _rows_block(sample, slice(None), with_slope)
     thresholds = sample.ranking.landmarks(8000)[1:]
     cells, logits = sample.ranking.cells_at(thresholds), _logits(thresholds)
     mass = np.diff(cells.flagged, prepend=0)
-    middles = (logits + np.append(logits[0], logits[:-1])) / 2
-    block = _block(middles, np.diff(cells.tp, prepend=0) / mass, mass, with_slope)
-    return fit_logistic(lambda _: block, 1, start).coefficients
+    middles = (logits + np.append(logits[0], logits[:-1])) / 2 if len(thresholds) >= 8000 else logits
+    return _block(middles, np.diff(cells.tp, prepend=0) / mass, mass, with_slope)
+
+
+def _start(sample: BinarySample, with_slope: bool) -> Array:
+    """For many rows, the fit to their bins, which leaves a pass or two to be made over the rows."""
+    start = np.zeros(1 + with_slope)
+    if len(sample.rows) < _BINNED_FROM:
+        return start
+    return fit_logistic(lambda _: sample.once(_condensed, with_slope), 1, start).coefficients
 
 
 def _recalibration(sample: BinarySample, with_slope: bool) -> Fit:
@@ -126,7 +132,8 @@ def _coefficient(id: str, formula: str, with_slope: bool) -> Metric:
         fit = sample.once(_recalibration, with_slope)
         return Influence(
             lambda: fit.influence(_rows_block(sample, slice(None), with_slope), -1),
-            lambda: float(fit.covariance[-1, -1]),
+            # The model's own variance is too small where its curve does not fit, as with a slope wrongly held at 1.
+            lambda: max(float(fit.covariance[-1, -1]), fit.robust_variance(sample.once(_condensed, with_slope), -1)),
         )
 
     return Metric(

@@ -14,6 +14,9 @@ from reportgen.stats.ranks import Distribution, Ranks
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence
 
+LARGEST = 1e70
+"""The variance of a squared error is a fourth power, which must fit in a float."""
+
 
 def squared_error(rows: Rows) -> Array:
     return np.square(rows.predicted - rows.truth)
@@ -24,7 +27,7 @@ def absolute_error(rows: Rows) -> Array:
 
 
 def _relative_error(rows: Rows) -> Array:
-    if not rows.truth.all():
+    if np.abs(rows.truth).min() < 1 / LARGEST:
         raise Undefined("zero_truth")
     return absolute_error(rows) / np.abs(rows.truth)
 

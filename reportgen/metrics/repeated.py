@@ -13,7 +13,7 @@ from reportgen.metrics.samples import RegressionSample, Sample
 from reportgen.predictions import Array, Rows
 from reportgen.stats import decomposition
 from reportgen.stats.decomposition import Cases
-from reportgen.stats.intervals import Bounds
+from reportgen.stats.intervals import Bounds, covering
 from reportgen.stats.undefined import Undefined
 
 
@@ -38,7 +38,9 @@ def _bias_and_variance(sample: Sample) -> tuple[Array, Array]:
 def _case_sample(sample: Sample, per_case: Callable[[Sample], Array]) -> Sample:
     """One row per case, whose truth is the value to average."""
     first = sample.rows[sample.once(_cases).first_rows]
-    return Sample(Rows(per_case(sample), weights=first.weights, groups=first.groups), sample.context)
+    # A case's count was shared out among its rows.
+    counts = None if first.counts is None else np.round(first.counts * sample.weighting.n / first.counts.sum(), 6)
+    return Sample(Rows(per_case(sample), weights=first.weights, counts=counts, groups=first.groups), sample.context)
 
 
 def _mean_over_cases(id: str, symbol: str, per_case: Callable[[Sample], Array], squared: bool, **traits: Any) -> Metric:
@@ -84,8 +86,11 @@ def _blend(out_of_bag: Metric, id: str, formula: str, blend: Callable[[float, fl
 
     def bounds(metric: Metric, sample: Sample, value: float) -> tuple[Bounds, str]:
         assert out_of_bag.interval is not None
-        (low, high), method = out_of_bag.interval.compute(out_of_bag, sample, out_of_bag.value(sample))
-        return (of_error(sample, low), of_error(sample, high)), method
+        error = out_of_bag.value(sample)
+        (low, high), method = out_of_bag.interval.compute(out_of_bag, sample, error)
+        # The fit's own error comes from the same rows and moves with this one, so blending does not narrow it.
+        moved = (value + low - error, value + high - error)
+        return covering(moved, (of_error(sample, low), of_error(sample, high))), method
 
     assert out_of_bag.interval is not None
     return replace(

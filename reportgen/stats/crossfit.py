@@ -18,7 +18,7 @@ Merit = Callable[[Cells], Array]
 
 class CrossFit:
     def __init__(self, ranking: Ranking, weighting: Weighting, clusters: Array | None, seed: int) -> None:
-        """Rows of one cluster stay in one fold."""
+        """Rows of one cluster stay in one fold, unless there is no other cluster to tune on."""
         self._ranking, self._weighting, self._clusters, self._seed = ranking, weighting, clusters, seed
         candidates = np.concatenate([ranking.landmarks(_CANDIDATES_PER_CLASS), ranking.hull.thresholds])
         self.thresholds = np.unique(candidates)[::-1]
@@ -27,7 +27,7 @@ class CrossFit:
 
     def threshold(self, merit: Merit) -> float:
         """The choice on all rows: the one to deploy."""
-        return float(self.thresholds[_best(merit, self.cells)])
+        return self._ranking.roundest(float(self.thresholds[_best(merit, self.cells)]))
 
     def held_out_cells(self, merit: Merit) -> Cells:
         flagged = self._table.cumsum(axis=2)[np.arange(FOLDS), :, self._choices(merit)].sum(axis=0)
@@ -65,7 +65,9 @@ class CrossFit:
     def _row_folds(self) -> Array:
         rng, size = np.random.default_rng(self._seed), self._weighting.size
         if self._clusters is not None:
-            return rng.permutation(int(self._clusters.max()) + 1)[self._clusters] % FOLDS
+            clusters, of_rows = np.unique(self._clusters, return_inverse=True)
+            if len(clusters) > 1:
+                return rng.permutation(len(clusters))[of_rows] % FOLDS
         order, folds = np.argsort(self._row_bins, kind="stable"), np.empty(size, np.intp)
         if self._by_counts:
             mass = np.ones(size) if self._weighting.mass is None else self._weighting.mass[order]

@@ -13,7 +13,7 @@ from reportgen.stats.weighting import Weighting
 
 Bounds = tuple[float, float]
 
-_DIRICHLET_DRAWS = 20_000
+_DIRICHLET_DRAWS = 10_000
 
 
 def wilson(share: float, n: float, z: float) -> Bounds:
@@ -21,6 +21,18 @@ def wilson(share: float, n: float, z: float) -> Bounds:
     centre = (share + pull / 2) / (1 + pull)
     half = math.sqrt(pull * max(share * (1 - share), 0) + pull * pull / 4) / (1 + pull)
     return (0.0 if share <= 0 else centre - half, 1.0 if share >= 1 else centre + half)
+
+
+def implied_wilson(value: float, variance: float, span: Bounds, mistake: float, z: float) -> Bounds:
+    """Wilson's interval for a bounded value, with the n that its variance implies.
+
+    Rows with few mistakes understate their own variance, so one more is counted, which moves the value by `mistake`.
+    """
+    low, width = span[0], span[1] - span[0]
+    share, step = min(max((value - low) / width, 0), 1), min(mistake / width, 1)
+    rows = (share + step) * (1 - share + step) / (variance / width**2 + step**2) / (1 + step)
+    bounds = wilson(share, rows, z)
+    return low + width * bounds[0], low + width * bounds[1]
 
 
 def logit_interval(share: float, variance: float, z: float) -> Bounds:
@@ -65,7 +77,7 @@ def boundary(accepted: Callable[[float], bool], inside: float, outside: float) -
     return inside
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def dirichlet_cells(cells: Cells, seed: int) -> Cells:
     """Draws from the Jeffreys posterior of the cells' shares, up to a common factor."""
     shapes = np.array(cells, dtype=np.float64) + 0.5

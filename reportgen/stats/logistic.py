@@ -40,6 +40,12 @@ class Fit:
     def influence(self, block: Block, index: int) -> Array:
         return (self.covariance[index] @ block.terms) * (block.outcome - block.fitted(self.coefficients))
 
+    def robust_variance(self, block: Block, index: int) -> float:
+        """The sandwich, for independent rows. An outcome may be the share of positives among several."""
+        fitted = block.fitted(self.coefficients)
+        squares = (self.covariance[index] @ block.terms) ** 2 * (block.outcome * (1 - 2 * fitted) + fitted**2)
+        return float(np.sum(squares if block.mass is None else squares * block.mass))
+
 
 def fit_logistic(block_of: Callable[[slice], Block], size: int, start: Array) -> Fit:
     """Maximum likelihood over `size` rows, which `block_of` supplies a chunk at a time."""

@@ -13,6 +13,10 @@ _TAIL_TERMS = 400
 _NORMAL_FROM_SD = 2e4
 
 
+def odds_of(log_odds: float) -> float:
+    return math.inf if log_odds > 700 else math.exp(log_odds)
+
+
 def log_odds_ratio_error(cells: Cells) -> float:
     return math.sqrt(sum(1 / cell for cell in cells))
 
@@ -23,7 +27,7 @@ def log_odds_ratio_interval(cells: Cells, z: float) -> Bounds:
         centre = math.log(cells.tp / cells.fp) - math.log(cells.fn / cells.tn)
         half = z * log_odds_ratio_error(cells)
         return centre - half, centre + half
-    tail = float(scipy.special.ndtr(-z))
+    tail = max(float(scipy.special.ndtr(-z)), 1e-300)
     if min(cells.tp, cells.tn) == 0:
         return -math.inf, _exact_upper_limit(max(cells.tp, cells.tn), cells.fp, cells.fn, tail)
     return -_exact_upper_limit(max(cells.fp, cells.fn), cells.tp, cells.tn, tail), math.inf

@@ -39,8 +39,11 @@ def cochran_q(correct: Sequence[Array], counts: Array | None) -> tuple[float, fl
     return statistic, float(scipy.special.chdtrc(k - 1, statistic))
 
 
-def wilcoxon(differences: Array, counts: Array | None = None) -> tuple[float, float]:
-    """The signed-rank test without the zeros: exact for few rows, else normal with a correction for ties."""
+def wilcoxon(differences: Array, counts: Array | None = None) -> tuple[float, float, float]:
+    """The signed-rank test without the zeros: exact for few rows, else normal with a correction for ties.
+
+    Returns the statistic, p, and the rank sum of the positive differences minus that of the negative ones.
+    """
     moved = differences != 0
     if not moved.any():
         raise Undefined("no_variation")
@@ -49,12 +52,13 @@ def wilcoxon(differences: Array, counts: Array | None = None) -> tuple[float, fl
     midranks = ranks.midranks()
     n = float(mass.sum())
     gains = float((midranks * mass)[differences[moved] > 0].sum())
-    statistic = min(gains, n * (n + 1) / 2 - gains)
+    losses = n * (n + 1) / 2 - gains
+    statistic = min(gains, losses)
     untied = moved.all() and ranks.mass.max() == 1
     if (len(differences) if counts is None else counts.sum()) <= (_EXACT_UP_TO if untied else _EXACT_WITH_TIES_UP_TO):
-        return statistic, _exact_signed_rank_p(np.repeat(midranks, mass.astype(int)), statistic)
+        return statistic, _exact_signed_rank_p(np.repeat(midranks, mass.astype(int)), statistic), gains - losses
     variance = (n * (n + 1) * (2 * n + 1) - float(np.sum(ranks.mass**3 - ranks.mass)) / 2) / 24
-    return statistic, two_sided_p((statistic - n * (n + 1) / 4) / math.sqrt(variance))
+    return statistic, two_sided_p((statistic - n * (n + 1) / 4) / math.sqrt(variance)), gains - losses
 
 
 def _exact_signed_rank_p(midranks: Array, statistic: float) -> float:

@@ -9,6 +9,7 @@ from reportgen.predictions import Array
 from reportgen.stats.cells import Cells
 from reportgen.stats.hull import Hull, upper_hull
 from reportgen.stats.parallel import chunks, dot, spread
+from reportgen.stats.rounding import roundest_in
 from reportgen.stats.weighting import Influence, spread_about
 
 
@@ -112,23 +113,44 @@ class Ranking:
     def cells_at(self, thresholds: Array) -> Cells:
         return self.cells(self.positive.mass_from(thresholds), self.negative.mass_from(thresholds))
 
+    def cells_of(self, threshold: float) -> Cells:
+        return Cells(*(cell[0] for cell in self.cells_at(np.array([threshold]))))
+
+    def roundest(self, threshold: float) -> float:
+        """The number with the fewest digits that flags the same rows."""
+        sides = (self.positive.keys, self.negative.keys)
+        cleared = [-keys[row] for keys in sides if (row := np.searchsorted(keys, -threshold, "right")) < len(keys)]
+        return roundest_in(float(max(cleared, default=threshold - abs(threshold))), threshold)
+
     def landmarks(self, per_class: int) -> Array:
         """Falling thresholds that trace the curve, from infinity to the lowest score."""
         scores = [self.positive.landmarks(per_class), self.negative.landmarks(per_class), np.array([np.inf])]
         return np.unique(np.concatenate(scores))[::-1]
 
-    def step_at_depth(self, depth: float) -> tuple[int, float]:
-        """The step in or before which the best `depth` of mass ends, and the share of that step that it takes."""
+    def positives_in_top(self, depth: float) -> float:
+        """Of the best `depth` of mass. Rows that tie at the cut are taken in proportion."""
         low, high = 0, len(self.tp) - 1
         while low < high:
             middle = (low + high) // 2
             low, high = (middle + 1, high) if self.tp[middle] + self.fp[middle] < depth else (low, middle)
-        start = self.tp[low] - self.gained[low] + self.fp_above[low]
-        return low, float(np.clip((depth - start) / (self.tp[low] + self.fp[low] - start), 0, 1))
+        start, end = self.tp[low] - self.gained[low] + self.fp_above[low], self.tp[low] + self.fp[low]
+        return float(np.interp(depth, [start, end], [self.tp[low] - self.gained[low], self.tp[low]]))
 
-    def positives_in_top(self, depth: float) -> float:
-        step, share = self.step_at_depth(depth)
-        return float(self.tp[step] - (1 - share) * self.gained[step])
+    def precision_at_cut(self, depth: float) -> float:
+        """The share of positives among the rows near this depth, smoothed by the hull."""
+        cells = self.hull.cells
+        segment = min(int(np.searchsorted(cells.flagged, depth)), len(cells.tp) - 1) - 1
+        return float(np.diff(cells.tp)[segment] / np.diff(cells.flagged)[segment])
+
+    def top_influence(self, depth: float, slopes: Array) -> Influence:
+        """The influence of a statistic with these derivatives by the cells that flag the best `depth` of mass."""
+        found = self.positives_in_top(depth)
+        taken = ((self.positive, found), (self.negative, depth - found))
+        cut = min(float(side.quantiles(np.array(mass / side.total))) for side, mass in taken if mass > 1e-9 * depth)
+        thresholds = np.array([np.nextafter(cut, np.inf), cut])
+        inside = np.array([1, np.interp(depth, self.cells_at(thresholds).flagged, [0, 1]), 0])
+        tn, fp, fn, tp = slopes
+        return self.banded_influence(thresholds, fn + inside * (tp - fn), tn + inside * (fp - tn))
 
     @cached_property
     def hull(self) -> Hull:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,8 @@ class Weighting:
     weights: Array | None = None
     counts: Array | None = None
     groups: Array | None = None
+    thinner_side: float = math.inf
+    """For a contrast of two sets of rows, the units in the smaller set. They limit what is known of its variance."""
 
     @cached_property
     def mass(self) -> Array | None:
@@ -69,7 +71,15 @@ class Weighting:
 
     @property
     def df(self) -> float:
-        return math.inf if self.independent else self.units - 1
+        return math.inf if self.independent else min(self.units, self.thinner_side) - 1
+
+    def contrasting(self, inside: Array) -> "Weighting":
+        """The same rows, for a statistic that sets those inside against the rest."""
+        if self.groups is None:
+            sides = np.bincount(inside, self.counts, 2)
+        else:
+            sides = np.array([np.count_nonzero(np.bincount(self.groups[side])) for side in (inside, ~inside)])
+        return replace(self, thinner_side=round(float(sides.min()), 6))
 
     def critical_value(self, confidence: float) -> float:
         return critical_value(confidence, self.df)
@@ -101,8 +111,13 @@ class Weighting:
         return dot(unit_sums, unit_sums if counts is None else unit_sums * counts)
 
     def variance_of_sums(self, unit_sums: Array) -> float:
-        correction = 1.0 if self.independent or self.units <= 1 else self.units / (self.units - 1)
-        return correction * self.sum_of_squares(unit_sums)
+        return (1 + 1 / self.df if self.df > 0 else 1) * self.sum_of_squares(unit_sums)
+
+    def df_of_sums(self, unit_sums: Array) -> float:
+        """Satterthwaite's degrees of freedom, which are few where a few units make most of the variance."""
+        squares = self.sum_of_squares(unit_sums)
+        unevenness = self.sum_of_squares(unit_sums * unit_sums / squares) - 1 / self.units if squares else 0
+        return min(self.df, 2 / unevenness) if unevenness > 1e-12 else self.df
 
     def variance(self, influence: Influence) -> float:
         if self.independent and influence.squares:

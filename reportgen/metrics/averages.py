@@ -24,6 +24,7 @@ from reportgen.stats.undefined import Undefined
 _RESAMPLES = 1000
 _MOST_CELLS_TO_RESAMPLE = 1000
 
+OfCells = Callable[[Cells], Any]
 Parts = Callable[[Cells], list[Any]]
 """Each class's share of the sums that a metric is made of."""
 
@@ -42,27 +43,26 @@ def _row_mass(sample: ManyClassSample) -> float:
     return sample.weighting.total / min(sample.weighting.n, 1e8)
 
 
-def _one_mistake(sample: ManyClassSample, by_class: bool) -> float:
-    """How far one unit of mass can move an average: furthest in the smallest class, if classes count equally."""
-    support = sample.cells.positives[sample.cells.positives > 0]
-    if not len(support):
-        return 1 / sample.weighting.total
-    return float(1 / (len(support) * support.min() if by_class else support.sum()))
+def _one_mistake(sample: ManyClassSample, row: float, class_sizes: OfCells | None) -> float:
+    """How far a row of this mass can move an average: furthest in the smallest class, if classes count equally."""
+    sizes = sample.cells.positives.sum(keepdims=True) if class_sizes is None else class_sizes(sample.cells)
+    sizes = sizes[sizes > 0]
+    return min(row / sizes.min(), 1) / len(sizes) if len(sizes) else row / sample.weighting.total
 
 
 def _interval(
-    metric: Metric, sample: ManyClassSample, value: float, slopes: Cells, by_class: bool
+    metric: Metric, sample: ManyClassSample, value: float, slopes: Cells, class_sizes: OfCells | None
 ) -> tuple[Bounds, str]:
     """Resampling sees neither a mistake that the rows lack nor the bias of small classes. The Wilson intervals do."""
-    rows, cells = effective_rows(metric, sample), sample.cells
-    mistake = _one_mistake(sample, by_class) * sample.weighting.total / rows
-    unbiased = metric.within_range(value + float(np.sum(np.multiply(cells, slopes))))
+    mistake = _one_mistake(sample, sample.weighting.total / effective_rows(metric, sample), class_sizes)
+    unbiased = metric.within_range(value + float(np.sum(np.multiply(sample.cells, slopes))))
     bounds = covering(*(effective_wilson(metric, sample, at, metric.range, mistake) for at in (value, unbiased)))
     resample = isinstance(sample, MulticlassSample) and sample.weighting.independent
     if not resample or len(sample.once(occupied_pairs)[0]) > _MOST_CELLS_TO_RESAMPLE:
         return bounds, "effective_wilson"
     draws = metric.on_cells(sample.once(_resampled_cells), sample.context)
-    draws = draws[np.isfinite(draws)]
+    if not len(draws := draws[np.isfinite(draws)]):
+        return bounds, "effective_wilson"
     return covering(bounds, quantile_interval(draws - draws.mean() + value, sample.z)), "multinomial"
 
 
@@ -74,7 +74,7 @@ def _from_sums(
     combine: Callable[..., Any],
     *,
     jackknife: bool = False,
-    by_class: bool = False,
+    class_sizes: OfCells | None = None,
     **traits: Any,
 ) -> Metric:
     """`jackknife` takes out a whole row for the influence values, since derivatives understate small classes."""
@@ -109,7 +109,7 @@ def _from_sums(
 
     @interval("multinomial", "effective_wilson")
     def bounds(metric: Metric, sample: ManyClassSample, value: float) -> tuple[Bounds, str]:
-        return _interval(metric, sample, value, sample.once(slopes), by_class)
+        return _interval(metric, sample, value, sample.once(slopes), class_sizes)
 
     return Metric(
         id=id,
@@ -134,7 +134,7 @@ def _or_zero(metric: Metric, cells: Cells) -> Any:
     return np.nan_to_num(metric.on_cells(cells, Context()))
 
 
-def _mean_over_classes(id: str, symbol: str, metric: Metric, weight: Callable[[Cells], Any], **traits: Any) -> Metric:
+def _mean_over_classes(id: str, symbol: str, metric: Metric, weight: OfCells, **traits: Any) -> Metric:
     weighted = id.startswith("weighted")
     symbols = [f"Σ n_k {symbol}_k", "Σ n_k"] if weighted else [f"Σ {symbol}_k", "K"]
     return _from_sums(
@@ -144,7 +144,7 @@ def _mean_over_classes(id: str, symbol: str, metric: Metric, weight: Callable[[C
         lambda cells: [_or_zero(metric, cells) * weight(cells), weight(cells)],
         lambda total, weights: total / weights,
         jackknife=True,
-        by_class=not weighted,
+        class_sizes=None if weighted else lambda cells: cells.flagged if metric is PRECISION else cells.positives,
         **traits,
     )
 

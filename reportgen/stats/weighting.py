@@ -136,11 +136,18 @@ class Weighting:
         mass = self.sum(indicator)
         values = influence.per_row()
         as_if_independent = self.sum(values * values)
+        row_per_group = mass / self.sum_of_squares(self.unit_sums(indicator))
         if as_if_independent * self.total < 1e-20:
-            return mass / self.sum_of_squares(self.unit_sums(indicator))
+            return row_per_group
         kish = 1.0 if self.weights is None else mass / self.sum(indicator * self.weights)
-        variance = self.variance_of_sums(self.unit_sums(values))
-        return min(kish, as_if_independent / variance) if variance > 0 else kish
+        sums = self.unit_sums(values)
+        variance = self.variance_of_sums(sums)
+        worth = min(kish, as_if_independent / variance) if variance > 0 else kish
+        if self.groups is None or self.df < 1:
+            return worth
+        # After Korn and Graubard: a design effect that rests on a few groups is itself unsure.
+        doubt = (critical_value(0.95, self.df) / critical_value(0.95, self.df_of_sums(sums))) ** 2
+        return max(worth * doubt, min(worth, row_per_group))
 
     def _times_mass(self, values: Array) -> Array:
         return values if self.mass is None else values * self.mass

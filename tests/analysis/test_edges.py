@@ -79,3 +79,8 @@ def test_a_diverged_prediction_is_refused():
 
 def test_a_truth_of_almost_zero_has_no_percentage_error():
     assert run([Rows(np.array([1e-300, 1, 2]), np.arange(3.0) + 1)]).models[0].metrics["mape"].reason == "zero_truth"
+
+
+def test_repeats_of_one_row_each_have_nothing_to_resample():
+    rows = Rows(np.array([0, 1, 2]), np.array([0, 1, 2]), repeats=factor([0, 1, 2]))
+    assert run([rows], "repeated_holdout").models[0].metrics["accuracy"].value == 1

@@ -64,3 +64,12 @@ def test_a_contrast_has_the_degrees_of_freedom_of_its_thinner_side():
 def test_one_unit_that_makes_the_variance_leaves_two_degrees_of_freedom():
     assert Weighting(1000).df_of_sums(np.eye(1000)[0]) == pytest.approx(2, rel=0.01)
     assert Weighting(1000).df_of_sums(np.random.default_rng(0).normal(size=1000)) == pytest.approx(1000, rel=0.2)
+
+
+def test_a_design_effect_that_rests_on_few_groups_is_doubted():
+    def worth(groups_with_a_mistake):
+        wrong = (np.arange(1000) % 10 == 0) & (np.arange(1000) // 10 < groups_with_a_mistake)
+        return Weighting(1000, groups=np.arange(1000) // 10).worth(Influence(lambda: (wrong - wrong.mean()) / 1000))
+
+    assert 0.1 < worth(2) < 0.6
+    assert worth(40) == pytest.approx(1)

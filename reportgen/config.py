@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from reportgen.errors import InputError, did_you_mean
-from reportgen.options import DECLARATIONS
+from reportgen.options import DECLARATIONS, parse_options
 
 _FILES = "files"
 
@@ -34,6 +34,8 @@ def _read(path: Path) -> dict[str, object]:
             hint = did_you_mean(name, known) or f" The keys are the options' names, and {_FILES!r} for the input."
             raise InputError(f"{path} has the unknown key {key!r}.{hint}")
         options[name] = _beside(path, value) if name == _FILES or DECLARATIONS[name].path else value
+    # Checked here, where a list is a mistake; past this point it would be taken for an array of values.
+    parse_options({name: value for name, value in options.items() if name != _FILES})
     return options
 
 

@@ -3,7 +3,6 @@
 import html
 import os
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,13 +28,10 @@ class Report:
         templates: str | None = None,
         painter: Painter = draw_here,
     ) -> None:
-        self.formats = Formats(encode(evaluation), templates, painter)
+        self.evaluation = decode(encode(evaluation), Evaluation)
+        """Everything, as typed records. They have been through the JSON, so a saved report gives the very same."""
+        self.formats = Formats(encode(self.evaluation), templates, painter)
         self._inputs = [path.absolute() for path in inputs]
-
-    @cached_property
-    def evaluation(self) -> Evaluation:
-        """Everything, as typed records that mirror the JSON."""
-        return decode(self.formats.json, Evaluation)
 
     @property
     def models(self) -> list[Model]:

@@ -49,6 +49,8 @@ def _decoded(path: Path) -> Evaluation:
             raise InputError(
                 f"{path} is in format {version}, and this reportgen reads up to {SCHEMA_VERSION}. Upgrade it."
             )
-        return decode(content, Evaluation)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} looks like a saved report, but is damaged: {error}.") from None
+        evaluation = decode(content, Evaluation)
+        evaluation.model(evaluation.verdict.leader)
+    except (msgspec.DecodeError, UnicodeDecodeError, KeyError) as error:
+        raise InputError(f"{path} looks like a saved report, but is damaged: {error}") from None
+    return evaluation

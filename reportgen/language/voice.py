@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from string import Formatter
 from typing import NamedTuple
 
+from reportgen.errors import InputError
 from reportgen.language import digits
 from reportgen.language.catalogue import catalogue
 from reportgen.language.printable import strong, unmarked
@@ -46,7 +47,7 @@ def _spaced(entry: str, values: dict[str, object]) -> str:
 class Words:
     def __init__(self, lang: str, templates: str | None = None) -> None:
         self._entries = catalogue(lang, templates)
-        self._han = lang == "zh"
+        self._han, self._templates = lang == "zh", templates
         self.common: dict[str, object] = {}
 
     def __call__(self, key: str, /, **values: object) -> str:
@@ -56,7 +57,12 @@ class Words:
             if key not in self._entries:
                 key += ".one" if count == 1 else ".other"
         values = self.common | values
-        return _spaced(self._entries[key], values) if self._han else self._entries[key].format_map(values)
+        try:
+            return _spaced(self._entries[key], values) if self._han else self._entries[key].format_map(values)
+        except (LookupError, ValueError) as error:
+            if self._templates is None:
+                raise
+            raise InputError(f"In --templates, the sentence {key!r} is unknown or faulty: {error}.") from None
 
     def has(self, key: str) -> bool:
         return key in self._entries

@@ -15,7 +15,7 @@ from reportgen.reading import limits
 from reportgen.reading.cells import Cells, cells_of_arrow
 from reportgen.reading.content import Content
 from reportgen.reading.numerals import Mark, decimal_mark
-from reportgen.reading.sheet import Header, find_header, known_names, tidy, usual_width
+from reportgen.reading.sheet import Header, find_header, known_names, tidy
 from reportgen.reading.table import Table, row_locator, unique_names
 from reportgen.reading.wording import quoted
 
@@ -23,6 +23,7 @@ from reportgen.reading.wording import quoted
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 2**21
 _HEAD_ROWS = 100
+_SNIFFED_ROWS = 30
 _ASIDE = re.compile(r"[\s,;|\x1a]*|\s*(?:```|# |% ).*")
 
 
@@ -66,20 +67,21 @@ def read_delimited(content: Content, options: Options) -> Table:
 
 
 def _find_dialect(lines: list[str]) -> _Dialect:
-    """The separator that gives most rows one width."""
-
-    def agreement(separator: str) -> int:
-        width, rows = usual_width(_Dialect(separator).split(lines)[0])
-        return rows if width > 1 else 0
-
-    best = max(_SEPARATORS, key=agreement)
-    rows = [row for row in _Dialect(" ").split(lines)[0] if any(row)]
-    if not agreement(best) and rows and len(rows[0]) > 1 and agreement(" ") >= len(rows) - 1:
-        return _Dialect(" ")
-    # A lone column of decimal commas is not two columns.
-    if rows and "," not in lines[0] and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in lines[1:_HEAD_ROWS]):
+    rows = [line.replace("\0", "") for line in lines[:_HEAD_ROWS] if not _ASIDE.fullmatch(line.rstrip())]
+    # A lone column of decimal commas, or of labels with spaces, is not two columns.
+    if len(rows) > 1 and "," not in rows[0] and all(re.fullmatch(r"-?\d+(,\d+)?\s*", row) for row in rows[1:]):
         return _Dialect(";")
-    return _Dialect(best if agreement(best) else ",")
+    sample = "".join(rows[:_SNIFFED_ROWS])
+    separators = [separator for separator in _SEPARATORS if separator in sample]
+    if not separators and len({len(row.split()) for row in rows[1:]}) == 1 and len(rows[0].split()) > 1:
+        separators = [" "]
+    if len(separators) < 2:
+        return _Dialect("".join(separators) or ",")
+    # Imported only where there is a choice to make, since the import takes longer than reading a million rows.
+    import clevercsv
+
+    found = clevercsv.Detector().detect(sample, delimiters=separators)
+    return _Dialect((found and found.delimiter) or separators[0])
 
 
 def _uncommented(lines: list[str], dialect: _Dialect, options: Options) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -202,6 +203,7 @@ def _check_study(draft: Draft) -> None:
 
 def drop_unusable(draft: Draft, options: Options) -> None:
     """Leave out the rows that weigh nothing and, if allowed, those with no prediction."""
+    _forget_unfilled(draft)
     rows, output = draft.rows, draft.output
     kept = _weighing(rows)
     for column, values in ((output.pred, rows.predicted), (output.score, rows.scores)):
@@ -224,6 +226,20 @@ def drop_unusable(draft: Draft, options: Options) -> None:
         for values in (training.truth, training.predicted, training.scores, training.groups):
             usable &= True if values is None else ~lacks(values)
         draft.training = training[np.flatnonzero(usable)] if usable.any() else None
+
+
+def _forget_unfilled(draft: Draft) -> None:
+    """In a long table, a model that gives only labels, or only scores, leaves the other columns empty."""
+    rows = draft.rows
+    if rows.predicted is None or rows.scores is None or "model" not in draft.layout.study.factors:
+        return
+    for field, role, values in (("scores", "score", rows.scores), ("predicted", "pred", rows.predicted)):
+        if lacks(values).all():
+            unfilled: dict[str, Any] = {field: None}
+            draft.rows = replace(rows, **unfilled)
+            draft.training = draft.training and replace(draft.training, **unfilled)
+            draft.output = replace(draft.output, score=None) if role == "score" else replace(draft.output, pred=None)
+            return
 
 
 def _weighing(rows: Rows) -> Array:

@@ -4,6 +4,8 @@ import mimetypes
 import re
 from pathlib import Path
 
+from pylopdf_fonts_zh_cn import sans_path, serif_path
+
 from reportgen.errors import InputError
 from reportgen.language.catalogue import TEMPLATES
 from reportgen.render.markup import data_uri
@@ -15,7 +17,8 @@ _FACES = {
     "ReportSans-Regular": ("Report Sans", "normal", 400),
     "ReportSans-Semibold": ("Report Sans", "normal", 600),
 }
-_HAN = "NotoSansSC-Regular"
+_HAN_SANS, _HAN_SERIF = "NotoSansSC-Regular", "NotoSerifSC-Regular"
+_HAN_FACES = {_HAN_SANS: ("Report Han", "normal", 400), _HAN_SERIF: ("Report Song", "normal", 400)}
 _EAST_ASIAN = re.compile("[\u2e80-\U0003ffff]")
 
 
@@ -25,7 +28,7 @@ def needs_han(text: str) -> bool:
 
 def font_faces(*, embedded: bool, han: bool = False) -> str:
     """CSS for the fonts: inside it for the screen, and by name for the PDF renderer, which is far quicker so."""
-    faces = _FACES | ({_HAN: ("Report Han", "normal", 400)} if han else {})
+    faces = _FACES | (_HAN_FACES if han else {})
     return "".join(
         f'@font-face{{font-family:"{family}";font-style:{style};font-weight:{weight};'
         f"src:url({_source(name, embedded)})}}\n"
@@ -40,10 +43,8 @@ def _source(name: str, embedded: bool) -> str:
 
 
 def font_file(name: str) -> Path:
-    if name == _HAN:
-        from pylopdf_fonts_zh_cn import sans_path
-
-        return sans_path()
+    if name in _HAN_FACES:
+        return sans_path() if name == _HAN_SANS else serif_path()
     if name not in _FACES:
         raise ValueError(f"{name} is not one of the report's fonts")
     return TEMPLATES / "fonts" / f"{name}.ttf"

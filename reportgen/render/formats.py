@@ -4,15 +4,18 @@ import contextlib
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from reportgen.errors import OutputError
 from reportgen.figures.style import Drawing
 from reportgen.language.printable import printable
 from reportgen.language.voice import Voice
 from reportgen.render import assets, pdf
-from reportgen.render.pages import Pages
 from reportgen.results import Evaluation
 from reportgen.results.codec import decode
+
+if TYPE_CHECKING:
+    from reportgen.render.pages import Pages
 
 Figures = dict[str, Drawing]
 Painter = Callable[[Evaluation, str | None], Callable[[], Figures]]
@@ -51,7 +54,9 @@ class Formats:
         return Voice(decode(_spelt_out(self.json), Evaluation), self._templates)
 
     @cached_property
-    def _pages(self) -> Pages:
+    def _pages(self) -> "Pages":
+        from reportgen.render.pages import Pages
+
         return Pages(self.voice, self._templates)
 
     @cached_property

@@ -74,6 +74,8 @@ def _quick_and_quiet() -> Iterator[None]:
         with warnings.catch_warnings():
             # It only says that a slower way to cut fonts is taken.
             warnings.filterwarnings("ignore", ".*HarfBuzz-Subset")
+            # WeasyPrint does not close its colour profile.
+            warnings.filterwarnings("ignore", ".*icc", ResourceWarning)
             yield
     finally:
         if collecting:

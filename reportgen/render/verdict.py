@@ -1,5 +1,6 @@
 """Page one's sentences, each derived from the numbers that it quotes."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -56,7 +57,9 @@ def _comparison(voice: Voice) -> Iterator[str]:
     standings, reference = e.verdict.standings, strong(e.verdict.reference)
     names = {outcome: _named(voice, outcome) for outcome in ("better", "worse", "undecided", "untested")}
     closest = standings[0]
-    if len(standings) == 1 or e.settings.baseline:
+    if not e.settings.baseline and _level_with_leader(voice, closest.model):
+        yield voice("verdict.tied", rival=strong(closest.model))
+    elif len(standings) == 1 or e.settings.baseline:
         kind = "baseline" if e.settings.baseline else "pair"
         closest = next((standing for standing in standings if standing.outcome == "better"), closest)
         yield voice(f"verdict.{kind}.{closest.outcome}", reference=reference, rival=strong(closest.model))
@@ -72,6 +75,14 @@ def _comparison(voice: Voice) -> Iterator[str]:
     yield _evidence(voice, closest)
     if e.leader.trivial.get(e.primary_metric) is not None and len(standings) == 1:
         yield _level(voice)
+
+
+def _level_with_leader(voice: Voice, model: str) -> bool:
+    e = voice.evaluation
+    if e.ranking:
+        return e.ranking.mean_ranks[model] == e.ranking.mean_ranks[e.verdict.leader]
+    own, best = (e.model(name).metrics[e.primary_metric].value for name in (model, e.verdict.leader))
+    return own is not None and best is not None and math.isclose(own, best, rel_tol=1e-12)
 
 
 def _named(voice: Voice, outcome: str) -> str:

@@ -1,0 +1,69 @@
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+import reportgen
+from tests.support import CANCER, HOSTILE, SCENARIOS, binary
+
+
+def test_junit_has_a_case_for_each_gate(tmp_path):
+    rules = ["roc_auc >= 0.97", "f1 >= previous"]
+    report = reportgen.evaluate(*CANCER, require=rules, history=tmp_path)
+    (suite,) = ElementTree.fromstring(report.formats.render(".xml"))
+    assert [suite.get(count) for count in ("tests", "failures", "skipped")] == ["4", "1", "2"]
+    (failed,) = suite.findall("testcase[failure]")
+    assert (failed.get("classname"), failed.get("name")) == ("tree", rules[0])
+    assert failed[0].get("message") == "0.9503 against 0.97"
+
+
+def test_users_text_stays_text_in_markdown_and_xml():
+    report = SCENARIOS["hostile text"]()
+    cases = ElementTree.fromstring(report.formats.render(".xml")).iter("testcase")
+    assert [case.get("classname") for case in cases] == HOSTILE
+    html = MarkdownIt("commonmark").enable("table").render(report.formats.render(".md").decode())
+    page = ElementTree.fromstring(f"<page>{html}</page>")
+    assert [row[0].text for row in page.find("table/tbody")][:6] == HOSTILE
+    assert {element.tag for element in page.iter()} <= {"page", "h3", "p", "strong", "ul", "li"} | {
+        *("table", "thead", "tbody", "tr", "th", "td")
+    }
+
+
+def test_control_codes_are_spelt_out_everywhere_but_in_the_json():
+    name = "a\x1b[31m\x02\n\u202e\\b"
+    report = reportgen.evaluate(*binary(), name=name, require="f1 > 0")
+    assert report.models[0].name == name
+    case = ElementTree.fromstring(report.formats.render(".xml")).find(".//testcase")
+    assert case.get("classname") == "a\\x1b[31m\\x02\\n\\u202e\\b"
+
+
+def test_templates_can_replace_a_partial_the_css_and_a_sentence_and_add_a_logo(tmp_path):
+    files = {
+        "sections/methods.html": "<p>Signed off for {{ e.models[0].name }}</p>",
+        "css/custom.css": "h1 { color: teal }",
+        "locales/en.toml": 'title = "Acme review"',
+        "logo.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    html = reportgen.evaluate(CANCER[0], templates=tmp_path).formats.render(".html").decode()
+    for expected in ("Signed off for logistic", "color: teal", "<h1>Acme review", 'class="logo" src="data:image/svg'):
+        assert expected in html
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "says"),
+    [
+        ("summary.md", "{% if %}", r"summary\.md, line 1"),
+        ("summary.md", "{{ asset('../secret') }}", "not a file inside"),
+        ("summary.md", "{{ t('no.such.key') }}", "no.such.key"),
+        ("locales/en.toml", 'title = "{nothing}"', "nothing"),
+    ],
+)
+def test_a_faulty_override_is_named(tmp_path, name, text, says):
+    (tmp_path / "secret").write_text("hush")
+    (tmp_path / "own" / name).parent.mkdir(parents=True)
+    (tmp_path / "own" / name).write_text(text)
+    with pytest.raises(reportgen.InputError, match=says):
+        reportgen.evaluate(*binary(), templates=tmp_path / "own").formats.render(".md")

@@ -1,0 +1,70 @@
+import gc
+import logging
+import warnings
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import reportgen
+from tests.support import CANCER, binary
+
+
+def test_paths_frames_and_arrays_agree_and_write_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = pd.read_csv(CANCER[0])
+    truth, scores = frame["y_true"] == "malignant", frame["p_malignant"]
+    reports = [reportgen.evaluate(CANCER[0]), reportgen.evaluate(frame), reportgen.evaluate(truth, {"m": scores})]
+    assert reports[0].models[0].metrics["roc_auc"].value == pytest.approx(roc_auc_score(truth, scores))
+    for report in reports[1:]:
+        pd.testing.assert_frame_equal(report.to_frame().iloc[:, 1:], reports[0].to_frame().iloc[:, 1:])
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_numbers_are_typed_and_found_by_name():
+    report = reportgen.evaluate(*CANCER, threshold=np.float32(0.25), positive="malignant")
+    assert type(report["tree"].metrics["recall"].low) is float
+    assert report["tree"].threshold == 0.25
+    assert report.to_frame().set_index(["model", "metric"]).loc[("tree", "roc_auc"), "trivial"] == 0.5
+    with pytest.raises(KeyError, match="Did you mean 'tree'"):
+        report["trees"]
+    with pytest.raises(reportgen.InputError, match="Did you mean 'threshold'"):
+        reportgen.evaluate(*CANCER, treshold=0.3)
+
+
+def test_the_notebook_view_is_the_page_in_a_frame():
+    view = reportgen.evaluate(*binary())._repr_html_()
+    assert view.startswith("<iframe")
+    assert "&lt;h1&gt;Model evaluation" in view
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_the_callers_settings_are_neither_changed_nor_used(tmp_path, monkeypatch, collecting):
+    def settings():
+        loggers = [logging.getLogger(name) for name in ("", "weasyprint", "matplotlib", "fontTools")]
+        logs = [
+            (log.level, list(log.filters), [h for h in log.handlers if type(h) is not logging.NullHandler])
+            for log in loggers
+        ]
+        return (
+            dict(dict.items(mpl.rcParams)),
+            logs,
+            gc.isenabled(),
+            gc.get_threshold(),
+            list(warnings.filters),
+            np.geterr(),
+        )
+
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
+    usual = reportgen.evaluate(*binary()).formats.render(".html")
+    try:
+        gc.enable() if collecting else gc.disable()
+        with mpl.rc_context({"lines.linewidth": 9, "text.usetex": True, "font.size": 30, "path.sketch": (1, 9, 2)}):
+            before = settings()
+            reportgen.evaluate(*binary(), output=tmp_path)
+            assert settings() == before
+    finally:
+        gc.enable()
+    assert (tmp_path / "model-report.html").read_bytes() == usual

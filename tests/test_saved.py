@@ -1,0 +1,67 @@
+"""What users stored must open in every later release. Never regenerate the fixtures: add new ones."""
+
+import json
+import shutil
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+import reportgen
+from tests.support import ROOT, SCENARIOS, binary
+
+FIXTURES = Path(__file__).parent / "fixtures"
+REPORTS = sorted(FIXTURES.glob("report-*.json"))
+
+
+def holds(whole, part):
+    """Whether nothing of `part` is lost or changed in `whole`, which may have more keys."""
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+@pytest.mark.parametrize("path", REPORTS, ids=lambda path: path.stem)
+def test_a_stored_report_opens_whole(path):
+    report = reportgen.evaluate(path)
+    assert holds(json.loads(report.formats.json), json.loads(path.read_bytes()))
+    assert report.evaluation.verdict.leader in report.formats.render(".html").decode()
+
+
+def test_a_stored_history_is_continued(tmp_path):
+    shutil.copytree(FIXTURES / "history-v1", tmp_path, dirs_exist_ok=True)
+    evaluation = reportgen.evaluate(*binary(), name="old", history=tmp_path, require="roc_auc >= previous").evaluation
+    (entry,) = (FIXTURES / "history-v1").iterdir()
+    assert evaluation.history.unreadable == []
+    assert evaluation.gates[0].bound == json.loads(entry.read_bytes())["models"][0]["metrics"]["roc_auc"]["value"]
+
+
+@pytest.mark.parametrize("scenario", ["forty slices", "digits", "regression", "cross-validation", "benchmark"])
+def test_the_json_is_strict_and_follows_the_published_schema(scenario):
+    report = json.loads(SCENARIOS[scenario]().formats.json, parse_constant=pytest.fail)
+    jsonschema.validate(report, json.loads((ROOT / "docs" / "report.schema.json").read_bytes()))
+
+
+def test_a_saved_report_renders_in_another_language_even_with_its_keys_sorted(tmp_path):
+    stored = json.loads(REPORTS[0].read_bytes())
+    (tmp_path / "model-report.json").write_text(json.dumps(stored, sort_keys=True, indent=2))
+    reportgen.evaluate(tmp_path / "model-report.json", lang="zh", output=tmp_path)
+    assert "模型评估报告" in (tmp_path / "model-report.html").read_text("utf-8")
+    assert json.loads((tmp_path / "model-report.json").read_bytes()) == stored
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "says"),
+    [
+        ({"schema_version": 99}, {}, "format 99"),
+        ({"models": 3}, {}, "damaged"),
+        ({"models": []}, {}, "damaged"),
+        ({}, {"threshold": 0.3}, "--threshold needs the predictions"),
+    ],
+)
+def test_what_cannot_be_rendered_again_is_refused(tmp_path, change, options, says):
+    (tmp_path / "r.json").write_text(json.dumps(json.loads(REPORTS[0].read_bytes()) | change))
+    with pytest.raises(reportgen.InputError, match=says):
+        reportgen.evaluate(tmp_path / "r.json", **options)

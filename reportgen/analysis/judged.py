@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.errors import InputError
+from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.labels import YOUDEN_J
 from reportgen.metrics.record import Metric
 from reportgen.metrics.regression import LARGEST
@@ -14,7 +15,6 @@ from reportgen.options import Options
 from reportgen.predictions import Array, ModelPredictions, Predictions, Rows
 from reportgen.results import Estimate, ThresholdRule
 from reportgen.stats.crossfit import CrossFit, Merit
-from reportgen.stats.undefined import Undefined
 
 _MOST_ROWS_TO_EXPAND = 1_000_000
 _USUAL_THRESHOLDS = {"probability": 0.5, "margin": 0.0}
@@ -43,8 +43,7 @@ class Judged:
     def estimate(self, metric: Metric) -> Estimate:
         """Under repeats, the mean of the repeats' values, with the interval of one repeat's worth of rows."""
         pooled = metric.estimate(self.sample)
-        # Ratios are often infinite in one repeat, and must agree with the table that is shown beside them.
-        if pooled.value is None or len(self.repeats) < 2 or metric.section in ("odds", "resampling"):
+        if pooled.value is None or len(self.repeats) < 2 or metric.pooled:
             return pooled
         values = [value for sample in self.repeats if (value := metric.point(sample).value) is not None]
         if not values:
@@ -131,15 +130,12 @@ def _labelled(rows: Rows, threshold: float | None) -> Rows:
 
 
 def _tuned_labels(model: ModelPredictions, sample: Sample) -> tuple[float, Array]:
-    try:
-        if not isinstance(sample, BinarySample):
-            raise Undefined("needs_labels")
-        fit, youden = cross_fit(sample), merit(YOUDEN_J, sample.context)
-    except Undefined:
+    if not isinstance(sample, BinarySample) or not ROC_AUC.defined(sample):
         raise InputError(
             f"The scores of {model.name!r} are neither probabilities nor signed margins, and no threshold can be "
             "fitted to these rows. Give one with --threshold."
-        ) from None
+        )
+    fit, youden = cross_fit(sample), merit(YOUDEN_J, sample.context)
     return fit.threshold(youden), fit.held_out_labels(youden)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.judged import rows_by_code
-from reportgen.metrics.regression import MAE, MEAN_ERROR, RMSE
+from reportgen.metrics.regression import MAE, MEAN_ERROR, RMSE, true_values
 from reportgen.metrics.samples import RegressionSample
 from reportgen.predictions import Array
 from reportgen.results import Cloud, Residuals, TargetRange
@@ -24,7 +24,9 @@ def residuals(sample: RegressionSample) -> Residuals:
     weighting, errors = sample.weighting, sample.residuals
     distribution, mean = Distribution(errors, weighting.mass), weighting.mean(errors)
     low, high = _span(distribution.quantiles(np.array([0.0005, 0.9995])))
-    density, edges = np.histogram(errors, _BINS, (low, high), weights=weighting.mass)
+    density, edges = np.histogram(
+        errors, min(math.ceil(math.sqrt(weighting.n)) + 2, _BINS), (low, high), weights=weighting.mass
+    )
     reach = -scipy.special.ndtri(0.5 / max(weighting.n, 1))
     normal = np.linspace(-reach, reach, min(math.ceil(weighting.n), 81))
     return Residuals(
@@ -48,7 +50,7 @@ def _span(values: Array) -> tuple[float, float]:
 
 def _cloud(sample: RegressionSample, x: Array, y: Array) -> Cloud:
     """Points are put on a fine grid and in its order, so that a report holds no row's own values."""
-    few = sample.weighting.n <= _MOST_POINTS
+    few = max(sample.weighting.n, len(x) / 3) <= _MOST_POINTS
     side = 400 if few else _GRID
     (x_low, x_high), (y_low, y_high) = _span(x), _span(y)
     width, height = (x_high - x_low) / side, (y_high - y_low) / side
@@ -63,7 +65,7 @@ def _by_target(sample: RegressionSample) -> list[TargetRange]:
     count = min(_RANGES, int(sample.weighting.n // _FEWEST_PER_RANGE))
     if count < 2:
         return []
-    cuts = Distribution(sample.truth, sample.weighting.mass).quantiles(np.arange(1, count) / count)
+    cuts = sample.once(true_values).quantiles(np.arange(1, count) / count)
     context, ranges = replace(sample.context, resample_below=1000), []
     for rows in rows_by_code(np.searchsorted(cuts, sample.truth)).values():
         part = RegressionSample(sample.rows[rows], context)

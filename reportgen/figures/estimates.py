@@ -1,13 +1,15 @@
 """The figures that set estimates side by side."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from reportgen.figures.forest import Column, draw_column, forest
 from reportgen.figures.layout import UNIT, grid, model_key, padded, pen_of, with_pens
-from reportgen.figures.sheet import WIDTH, Panel, Sheet, text_width
+from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
 from reportgen.figures.style import GUIDE, INK, MUTED, KeyEntry, Pen
 from reportgen.language.voice import Voice
-from reportgen.results import Estimate
+from reportgen.results import Estimate, FactorEffect, Slice
 
 _MOST_ROWS = 22
 _ABSENT = Estimate(None)
@@ -71,6 +73,12 @@ def odds_ratios(voice: Voice) -> Sheet | None:
     )
 
 
+def _level_labels(voice: Voice, rows: Sequence[Slice | FactorEffect]) -> list[str]:
+    columns = shortened([row.column for row in rows], 52)
+    levels = shortened([voice.level(row.level) for row in rows], 88)
+    return [f"{column}: {level}" for column, level in zip(columns, levels, strict=True)]
+
+
 def slices(voice: Voice) -> Sheet | None:
     e = voice.evaluation
     pieces = [piece for piece in e.slices if piece.model == e.verdict.leader]
@@ -86,7 +94,7 @@ def slices(voice: Voice) -> Sheet | None:
         against = Column(
             voice("slices.error_odds"), [p.error_odds_ratio or _ABSENT for p in pieces], neutral=1, log=True
         )
-    labels = [f"{piece.column}: {voice.level(piece.level)}" for piece in pieces]
+    labels = _level_labels(voice, pieces)
     return forest(labels, [pen_of(voice, e.verdict.leader).colour] * len(pieces), [own, against])
 
 
@@ -100,7 +108,7 @@ def factors(voice: Voice) -> Sheet | None:
         Column(voice("factors.crude"), [effect.odds_ratio for effect in effects], neutral=1, log=True),
         Column(voice("factors.adjusted"), [effect.adjusted_odds_ratio for effect in effects], neutral=1, log=True),
     ]
-    return forest([f"{f.column}: {voice.level(f.level)}" for f in effects], [INK] * len(effects), columns)
+    return forest(_level_labels(voice, effects), [INK] * len(effects), columns)
 
 
 def posterior(voice: Voice) -> Sheet | None:

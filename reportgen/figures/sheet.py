@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
 import matplotlib as mpl
@@ -58,19 +59,20 @@ def text_width(text: str) -> float:
 
 
 def shortened(labels: Sequence[str], room: float) -> list[str]:
-    """Cut in the middle to fit, and numbered if that makes two alike."""
+    """Cut to fit, wherever that leaves them most distinct: in the middle, at the end or at the start."""
 
-    def cut(label: str) -> str:
+    def cut(label: str, head_share: float) -> str:
         kept, short = min(len(label), 80), label
         while text_width(short) > room and kept > 2:
             kept -= 1
-            short = f"{label[: kept // 2]}…{label[kept // 2 - kept :]}"
+            head = round(kept * head_share)
+            short = f"{label[:head]}…{label[len(label) - kept + head :]}"
         return short
 
-    short = [cut(label) for label in labels]
-    if len(set(short)) == len(set(labels)):
-        return short
-    return [cut(f"{label} ({index})") for index, label in enumerate(labels, 1)]
+    shared = sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*labels, strict=False)))
+    from_difference = [label if text_width(label) <= room else "…" + label[max(shared - 3, 0) :] for label in labels]
+    ways = [(labels, 0.5), (labels, 1), (labels, 0), (from_difference, 1)]
+    return max(([cut(text, share) for text in texts] for texts, share in ways), key=lambda short: len(set(short)))
 
 
 class Panel:

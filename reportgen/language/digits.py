@@ -36,6 +36,11 @@ def plain(value: float, digits: int = 4) -> str:
     return text.rstrip("0").rstrip(".") if "." in text and "×" not in text else text
 
 
+def exact(value: float) -> str:
+    """For a threshold, which rounding could move past a score."""
+    return plain(value) if value == 0 or math.isinf(value) else f"{value:.12g}".replace("-", "−")
+
+
 def share_places(rows: float) -> int:
     return 2 if rows < 100 else 3 if rows < 100_000 else 4
 

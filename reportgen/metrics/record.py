@@ -71,6 +71,11 @@ class Metric:
     def best(self) -> float:
         return self.range[0 if self.direction == "lower" else 1]
 
+    @property
+    def pooled(self) -> bool:
+        """Whether repeats are pooled, not averaged: a ratio is often infinite in one, and a maximum is of all."""
+        return self.section in ("odds", "resampling") or self.interval is None
+
     def value(self, sample: Sample) -> float:
         if not sample.has(self.needs):
             raise Undefined(f"needs_{self.needs}")

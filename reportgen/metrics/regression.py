@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,6 +45,16 @@ def _absolute_errors(sample: RegressionSample) -> Distribution:
 
 def _median(sample: RegressionSample) -> float:
     return float(sample.once(_absolute_errors).quantiles(np.array(0.5)))
+
+
+def true_values(sample: RegressionSample) -> Distribution:
+    return Distribution(sample.truth, sample.weighting.mass)
+
+
+def _always_the_median(sample: RegressionSample) -> RegressionSample:
+    """The trivial model to beat on absolute errors. On a skewed truth the mean would be too easy."""
+    median = sample.once(true_values).quantiles(np.array(0.5))
+    return sample.on(replace(sample.rows, predicted=np.full(len(sample.rows), median)))
 
 
 def _below_median(sample: RegressionSample) -> Influence:
@@ -178,7 +189,13 @@ RMSE = Metric(
     range=NON_NEGATIVE,
     test="paired_t",
 )
-MAE = mean_loss("mae", "Σ |e|", absolute_error, test="paired_t")
+MAE = mean_loss(
+    "mae",
+    "Σ |e|",
+    absolute_error,
+    test="paired_t",
+    trivial=lambda s: mean_of(s.once(_always_the_median), absolute_error),
+)
 MEAN_ERROR = mean_loss(
     "mean_error", "Σ e", lambda rows: rows.predicted - rows.truth, direction=None, range=ANY_NUMBER, trivial=lambda _: 0
 )
@@ -194,6 +211,7 @@ REGRESSION_METRICS = (
         terms=lambda *_: {},
         influence=_median_influence,
         interval=_median_interval,
+        trivial=lambda sample: _median(sample.once(_always_the_median)),
         direction="lower",
         range=NON_NEGATIVE,
     ),

@@ -52,9 +52,7 @@ def _working(voice: Voice, record: Metric, model: Model, value: str) -> str:
     if "=" in record.formula:
         return f"{symbolic(record)} = {filled.rpartition(' = ')[2]}"
     # Under repeats the terms are pooled, while the value is the mean of the repeats' own.
-    sign = (
-        "≈" if voice.evaluation.design.startswith(("repeated", "bootstrap")) and record.section != "resampling" else "="
-    )
+    sign = "≈" if voice.evaluation.design.startswith(("repeated", "bootstrap")) and not record.pooled else "="
     return f"{symbolic(record)} = {filled} {sign} {value}" if terms else f"{symbolic(record)} = {value}"
 
 

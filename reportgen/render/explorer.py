@@ -36,7 +36,7 @@ def _stops(voice: Voice, model: Model, curves: Curves, ratios: list[float]) -> d
     start = cheapest[ratios.index(1)] if model.threshold is None else curve.threshold.index(model.threshold)
     # The slider's threshold rises to the right.
     kept = sorted({*evenly(len(tp), _STOPS).tolist(), *cheapest, start}, reverse=True)
-    text = {"threshold": [digits.plain(curve.threshold[index]) for index in kept]}
+    text = {"threshold": [digits.plain(curve.threshold[index], 6) for index in kept]}
     text |= {name: [digits.plain(float(cell[index])) for index in kept] for name, cell in cells._asdict().items()}
     text |= {id: [voice.number(getattr(curve, id)[index]) for index in kept] for id in READOUTS}
     return {

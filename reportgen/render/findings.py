@@ -56,7 +56,7 @@ def _sentence(voice: Voice, finding: Finding) -> str:
         total=digits.plain(finding.total or 0),
         column=finding.column,
         level=voice.level(finding.level or "") if finding.column else finding.level,
-        threshold=digits.plain(finding.threshold or 0),
+        threshold=digits.exact(finding.threshold or 0),
         p=voice.p_is(finding.p or 0),
     )
 

@@ -47,6 +47,7 @@ def _new_environment(folder: str | None, finalize: Callable[[object], object], a
         "unmarked": unmarked,
         "plain": digits.plain,
         "fixed": digits.fixed,
+        "exact": digits.exact,
     }
     return environment
 

@@ -106,7 +106,9 @@ def _evidence(voice: Voice, standing: Standing) -> str:
             reason=voice(f"reasons.{_why_untested(voice, test, first, second)}"),
         )
     if e.ranking:
-        return _rank_evidence(voice, test)
+        against_the_wins = standing.outcome == "better" and standing.model != e.verdict.leader and len(e.models) == 2
+        aside = voice("words.gap") + voice("verdict.evidence.signed_ranks", first=strong(standing.model))
+        return _rank_evidence(voice, test) + aside * against_the_wins
     better_is_positive = e.verdict.direction == "higher"
     in_order = (test.difference.value >= 0) == better_is_positive
     first_name, second_name = test.models if in_order else test.models[::-1]
@@ -178,8 +180,9 @@ def _in_practice(voice: Voice, model: Model) -> Iterator[str]:
     task, metrics = voice.evaluation.task, model.metrics
     if task == "binary" and metrics["recall"].value is not None and metrics["fpr"].value is not None:
         rates = {id: voice.percent(metrics[id].value) for id in ("recall", "fpr", "precision")}
-        key = "no_flags" if metrics["precision"].value is None else "labels" if model.threshold is None else "threshold"
-        yield voice(f"verdict.practice.{key}", threshold=digits.plain(model.threshold or 0), **rates)
+        how = {"labels": "labels", "youden": "tuned"}.get(model.threshold_rule or "", "threshold")
+        key = "no_flags" if metrics["precision"].value is None else how
+        yield voice(f"verdict.practice.{key}", threshold=digits.exact(model.threshold or 0), **rates)
     elif task == "regression":
         errors = {id: voice.show(metrics[id], id).value for id in ("median_ae", "max_error")}
         yield voice("verdict.practice.regression", **errors)

@@ -79,7 +79,7 @@ def test_it_is_pdf_a_with_the_json_attached():
 
 def test_long_tables_repeat_their_header():
     text = text_of(SCENARIOS["forty slices"]().formats.render(".pdf"))
-    assert sum("Slice\n" in page and "Selection" in page for page in text.split("\f")) >= 2
+    assert sum("Slice\n" in page and "FPR" in page for page in text.split("\f")) >= 2
 
 
 def test_users_text_stays_text():

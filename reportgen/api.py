@@ -1,6 +1,7 @@
 """From input to report, in the steps that the command line and `evaluate` share."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from reportgen.options import Options, parse_options
 from reportgen.outputs import DEFAULT_SUFFIXES, output_paths, refuse_overwriting
 from reportgen.predictions import Predictions
 from reportgen.reading import gather, paths_read, read
-from reportgen.render.formats import Painter, draw_here
+from reportgen.render.formats import Runner
 from reportgen.report import Report
 from reportgen.results import Evaluation, Presentation
 from reportgen.saved import saved_report
@@ -69,10 +70,10 @@ class Job:
         check_rules(self._rules, predictions.task, model_names(predictions), self.options)
         return predictions
 
-    def report(self, source: Predictions | Evaluation | None = None, painter: Painter = draw_here) -> Report:
+    def report(self, source: Predictions | Evaluation | None = None, runner: Runner = partial) -> Report:
         source = source or self.read()
         evaluation = _presented(source, self.options) if isinstance(source, Evaluation) else self._evaluate(source)
-        return Report(evaluation, self._inputs, self.options.templates, painter)
+        return Report(evaluation, self._inputs, self.options.templates, runner)
 
     def _evaluate(self, predictions: Predictions) -> Evaluation:
         options = self.options

@@ -3,13 +3,14 @@
 import html
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.errors import OutputError
 from reportgen.language.printable import unmarked
 from reportgen.outputs import output_paths, refuse_overwriting, write_whole
-from reportgen.render.formats import Formats, Painter, draw_here
+from reportgen.render.formats import Formats, Runner
 from reportgen.render.verdict import summary
 from reportgen.results import Evaluation, Model, Test
 from reportgen.results.codec import decode, encode
@@ -26,11 +27,11 @@ class Report:
         evaluation: Evaluation,
         inputs: Sequence[Path] = (),
         templates: str | None = None,
-        painter: Painter = draw_here,
+        runner: Runner = partial,
     ) -> None:
         self.evaluation = decode(encode(evaluation), Evaluation)
         """Everything, as typed records. They have been through the JSON, so a saved report gives the very same."""
-        self.formats = Formats(encode(self.evaluation), templates, painter)
+        self.formats = Formats(encode(self.evaluation), templates, runner)
         self._inputs = [path.absolute() for path in inputs]
 
     @property
@@ -57,7 +58,6 @@ class Report:
         targets = output_paths([os.fspath(path) for path in paths] or ["."])
         refuse_overwriting(targets, self._inputs)
         suffixes, rendered, failure = {path.suffix.lower() for path in targets}, {}, None
-        self.formats.prepare(suffixes)
         for suffix in sorted(suffixes):
             try:
                 rendered[suffix] = self.formats.render(suffix)

@@ -136,7 +136,8 @@ def _data(model: Model, sample: Sample) -> Iterator[Finding]:
         yield Finding("imbalance", level=rarest, value=share, reference=max(seen.values()) / sum(seen.values()))
     if len(seen) > 1 and sample.task == "binary":
         # Rows, not mass: weights that balance the classes add no examples of the rare one.
-        rows = np.bincount(sample.truth, sample.weighting.counts)
+        weighted = sample.weighting.weights is not None
+        rows = np.bincount(sample.truth, sample.weighting.counts) if weighted else np.array(list(seen.values()))
         if rows.min() < _FEW - 0.5:
             yield Finding("few_of_class", level=list(seen)[rows.argmin()], count=round(rows.min()))
 

@@ -4,10 +4,9 @@ import os
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
-from reportgen.cli.painter import SecondProcess
+from reportgen.cli.helpers import Helpers
 from reportgen.config import with_config
 from reportgen.errors import InputError, MissingGlyphWarning, OutputError, ReportgenError
 from reportgen.language.printable import printable
@@ -15,6 +14,7 @@ from reportgen.options import parse_options
 from reportgen.outputs import output_paths
 
 _INTERRUPTED = 130
+_HELPERS = {"reportgen.figures": {".html", ".pdf"}, "reportgen.render.pdf": {".pdf"}}
 
 
 def run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) -> int:
@@ -50,10 +50,8 @@ def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) ->
     if not files:
         raise InputError("Give at least one prediction file. See reportgen --help.")
     wanted = options.output or ["."]
-    with ExitStack() as stack:
-        drawn = not dry_run and any(path.suffix.lower() in (".html", ".pdf") for path in output_paths(wanted))
-        painter = {"painter": stack.enter_context(SecondProcess())} if drawn else {}
-
+    suffixes = set() if dry_run else {path.suffix.lower() for path in output_paths(wanted)}
+    with Helpers([module for module, formats in _HELPERS.items() if suffixes & formats]) as helpers:
         from reportgen.api import Job
         from reportgen.cli.terminal import Terminal
 
@@ -65,7 +63,7 @@ def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) ->
             terminal.show_reading(source)
             return 0
         with terminal.busy("analysing"):
-            report = job.report(source, **painter)
+            report = job.report(source, helpers)
         del source
         written: Sequence[Path] = []
         try:

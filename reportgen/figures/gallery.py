@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from reportgen.figures import confusion, curves, decisions, estimates, history, resampling, residuals
+from reportgen.figures.layout import grid
 from reportgen.figures.sheet import Sheet, own_settings
 from reportgen.figures.style import Drawing
 from reportgen.language.voice import Voice
@@ -33,6 +34,14 @@ FIGURES: tuple[Callable[[Voice], Sheet | None], ...] = (
     estimates.factors,
     history.trends,
 )
+
+
+def draw_blank() -> None:
+    with own_settings():
+        sheet, (panel,) = grid(1, 1, titled=True)
+        panel.title("0")
+        panel.x_axis((0, 1))
+        sheet.drawing("blank")
 
 
 def draw_all(voice: Voice) -> dict[str, Drawing]:

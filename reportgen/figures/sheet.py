@@ -28,6 +28,7 @@ _SIZE = 8.5
 _NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
 _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
+    "path.simplify_threshold": 0.15,
     "text.parse_math": False,
     "font.size": _SIZE,
     "text.color": INK,

@@ -1,12 +1,13 @@
 """An evaluation in each output format. Only the work that the asked formats need is done, and only once."""
 
-import contextlib
 import re
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING
+import warnings
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
-from reportgen.errors import OutputError
+from reportgen import figures
+from reportgen.errors import MissingGlyphWarning
 from reportgen.figures.style import Drawing
 from reportgen.language.printable import printable
 from reportgen.language.voice import Voice
@@ -17,21 +18,10 @@ from reportgen.results.codec import decode
 if TYPE_CHECKING:
     from reportgen.render.pages import Pages
 
-Figures = dict[str, Drawing]
-Painter = Callable[[Evaluation, str | None], Callable[[], Figures]]
-"""Starts on an evaluation's figures, and returns the function that waits for them."""
+Runner = Callable[..., Callable[[], Any]]
+"""Given a function and its arguments, may start on it elsewhere, and returns the function that waits for the result."""
 
 _JSON_ESCAPE = re.compile(r"\\(?:u00[01][0-9a-f]|.)|[^\x00-\x7e]")
-
-
-def draw(evaluation: Evaluation, templates: str | None) -> Figures:
-    from reportgen.figures.gallery import draw_all
-
-    return draw_all(Voice(evaluation, templates))
-
-
-def draw_here(evaluation: Evaluation, templates: str | None) -> Callable[[], Figures]:
-    return lambda: draw(evaluation, templates)
 
 
 def _spelt_out(json: bytes) -> bytes:
@@ -46,8 +36,8 @@ def _spelt_out(json: bytes) -> bytes:
 
 
 class Formats:
-    def __init__(self, json: bytes, templates: str | None = None, painter: Painter = draw_here) -> None:
-        self.json, self._templates, self._painter = json, templates, painter
+    def __init__(self, json: bytes, templates: str | None = None, runner: Runner = partial) -> None:
+        self.json, self._templates, self._runner = json, templates, runner
 
     @cached_property
     def voice(self) -> Voice:
@@ -60,29 +50,29 @@ class Formats:
         return Pages(self.voice, self._templates)
 
     @cached_property
-    def _awaited_figures(self) -> Callable[[], Figures]:
-        return self._painter(self.voice.evaluation, self._templates)
-
-    @cached_property
-    def _figures(self) -> Figures:
-        return self._awaited_figures()
-
-    def prepare(self, suffixes: Iterable[str]) -> None:
-        """Start the figures, and meanwhile do what does not need them."""
-        if {".html", ".pdf"} & set(suffixes):
-            self._awaited_figures  # noqa: B018
-            self._pages.compile()
-        if ".pdf" in suffixes:
-            with contextlib.suppress(OutputError):
-                pdf.load_weasyprint()
+    def _figures(self) -> dict[str, Drawing]:
+        drawn = self._runner(figures.draw, self.voice.evaluation, self._templates)
+        self._pages.compile()
+        return drawn()
 
     def render(self, suffix: str) -> bytes:
         if suffix == ".json":
             return self.json
         if suffix == ".html":
-            return self._pages.document("screen", self._figures).encode()
+            drawings = self._figures
+            return self._pages.document("screen", drawings).encode()
         if suffix == ".pdf":
-            han = self.voice.evaluation.presentation.lang == "zh" or assets.needs_han(self.json.decode())
-            html = self._pages.document("print", self._figures, han)
-            return pdf.pdf(html, self.json, self.voice.evaluation.created, large_fonts=han or not self.json.isascii())
+            return self._pdf()
         return self._pages.text("summary.md" if suffix == ".md" else "gates.xml").encode()
+
+    def _pdf(self) -> bytes:
+        drawings, e = self._figures, self.voice.evaluation
+        han = e.presentation.lang == "zh" or assets.needs_han(self.json.decode())
+        html = self._pages.document("print", drawings, han)
+        document, missing = self._runner(pdf.pdf, html, self.json, e.created, han or not self.json.isascii())()
+        if missing:
+            message = (
+                f"No installed font has {', '.join(missing[:8])}, so the PDF shows a box there. Install one that does."
+            )
+            warnings.warn(message, MissingGlyphWarning, stacklevel=2)
+        return document

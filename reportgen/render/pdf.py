@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from reportgen.errors import MissingGlyphWarning, OutputError
+from reportgen.errors import OutputError
 from reportgen.render import assets
 
 _INSTALL = {
@@ -21,7 +21,7 @@ _INSTALL = {
 _INSTALL_ON_LINUX = "apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
 
 
-def load_weasyprint() -> Any:
+def _load_weasyprint() -> Any:
     try:
         # Without Pango the import prints a banner before it fails.
         with contextlib.redirect_stdout(io.StringIO()), _quick_and_quiet():
@@ -32,8 +32,15 @@ def load_weasyprint() -> Any:
     return weasyprint
 
 
-def pdf(html: str, json: bytes, created: str, *, large_fonts: bool) -> bytes:
-    weasyprint = load_weasyprint()
+def warm_up() -> None:
+    """Load all that the first page would."""
+    with contextlib.suppress(OutputError):
+        pdf("<p>0", b"", "2000-01-01", False)
+
+
+def pdf(html: str, json: bytes, created: str, large_fonts: bool) -> tuple[bytes, list[str]]:
+    """The document, and the characters that no font had."""
+    weasyprint = _load_weasyprint()
     fetcher, moment = _fetcher(weasyprint), datetime.fromisoformat(created)
     data = weasyprint.Attachment(
         string=json,
@@ -43,8 +50,8 @@ def pdf(html: str, json: bytes, created: str, *, large_fonts: bool) -> bytes:
         relationship="Source",
         url_fetcher=fetcher,
     )
-    with _quick_and_quiet(), _reporting_missing_glyphs():
-        return weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(
+    with _quick_and_quiet(), _missing_glyphs() as missing:
+        document = weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(
             font_config=weasyprint.text.fonts.FontConfiguration(),
             attachments=[data],
             pdf_variant="pdf/a-3b",
@@ -52,6 +59,7 @@ def pdf(html: str, json: bytes, created: str, *, large_fonts: bool) -> bytes:
             # Our own fonts are already cut to size.
             full_fonts=not large_fonts,
         )
+    return document, list(missing)
 
 
 def _fetcher(weasyprint: Any) -> Any:
@@ -83,7 +91,7 @@ def _quick_and_quiet() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _reporting_missing_glyphs() -> Iterator[None]:
+def _missing_glyphs() -> Iterator[dict[str, None]]:
     missing: dict[str, None] = {}
 
     def note(record: logging.LogRecord) -> bool:
@@ -97,11 +105,7 @@ def _reporting_missing_glyphs() -> Iterator[None]:
     logger.setLevel(min(logger.getEffectiveLevel(), logging.WARNING))
     logger.addFilter(note)
     try:
-        yield
+        yield missing
     finally:
         logger.removeFilter(note)
         logger.setLevel(level)
-    if missing:
-        listed = ", ".join(list(missing)[:8])
-        message = f"No installed font has {listed}, so the PDF shows a box there. Install a font that has it."
-        warnings.warn(message, MissingGlyphWarning, stacklevel=2)

@@ -1,0 +1,67 @@
+"""Processes that load Matplotlib and WeasyPrint while this one reads and analyses, and then do their part."""
+
+import multiprocessing
+import signal
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from multiprocessing.connection import Connection
+from typing import Any, Self
+
+
+def _serve(module: str, connection: Connection, parents_ends: list[Connection]) -> None:
+    # With its copies of the other ends closed, a child sees its pipe close when the parent dies, however that is.
+    for end in parents_ends:
+        end.close()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        try:
+            import_module(module).warm_up()
+            work, arguments = connection.recv()
+            answer = work(*arguments)
+        except Exception as error:
+            answer = error
+        connection.send(answer)
+    except OSError:
+        return
+
+
+class Helpers:
+    """One process for each module, good for one call of one of that module's functions."""
+
+    def __init__(self, modules: list[str]) -> None:
+        self._modules = modules
+        self._connections: dict[str, Connection] = {}
+        self._processes: list[Any] = []
+
+    def __enter__(self) -> Self:
+        # Forking is safe here: no thread has started, and macOS, where it never is, spawns instead.
+        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        for module in self._modules:
+            self._connections[module], theirs = context.Pipe()
+            process = context.Process(
+                target=_serve, args=(module, theirs, list(self._connections.values())), daemon=True
+            )
+            process.start()
+            self._processes.append(process)
+            theirs.close()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in self._processes:
+            process.kill()
+            process.join()
+        for connection in self._connections.values():
+            connection.close()
+
+    def __call__(self, work: Callable[..., Any], *arguments: object) -> Callable[[], Any]:
+        connection = self._connections[work.__module__]
+        connection.send((work, arguments))
+
+        def wait() -> Any:
+            answer = connection.recv()
+            if isinstance(answer, Exception):
+                raise answer
+            return answer
+
+        return wait

@@ -13,7 +13,7 @@ from reportgen.outputs import output_paths, refuse_overwriting, write_whole
 from reportgen.render.formats import Formats, Runner
 from reportgen.render.verdict import summary
 from reportgen.results import Evaluation, Model, Test
-from reportgen.results.codec import decode, encode
+from reportgen.results.codec import normalised
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,9 +29,9 @@ class Report:
         templates: str | None = None,
         runner: Runner = partial,
     ) -> None:
-        self.evaluation = decode(encode(evaluation), Evaluation)
-        """Everything, as typed records. They have been through the JSON, so a saved report gives the very same."""
-        self.formats = Formats(encode(self.evaluation), templates, runner)
+        self.evaluation = normalised(evaluation)
+        """Everything, as typed records that mirror the JSON."""
+        self.formats = Formats(self.evaluation, templates, runner)
         self._inputs = [path.absolute() for path in inputs]
 
     @property

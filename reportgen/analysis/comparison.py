@@ -3,8 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,8 +18,11 @@ from reportgen.predictions import Array
 from reportgen.results import Estimate, Test
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.paired import cochran_q, holm, mcnemar_p, wilcoxon
+from reportgen.stats.parallel import spread
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import critical_value, two_sided_p
+
+Pair = tuple[list[str], Sample, Sample]
 
 
 def aligned(first: Judged, second: Judged) -> bool:
@@ -65,18 +67,31 @@ def paired_tests(models: Sequence[Judged], metrics: Sequence[Metric]) -> list[Te
     return with_holm(tests) + _cochran(models)
 
 
-def _tests_of(metric: Metric, pairs: Sequence[tuple[list[str], Sample, Sample]]) -> Iterator[Test]:
-    unit_sums = cache(lambda sample: sample.weighting.unit_sums(metric.influence_on(sample).per_row()))
-    for names, first, second in pairs:
-        if not (metric.defined(first) and metric.defined(second)):
-            continue
+def _tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:
+    pairs = [
+        (names, first, second) for names, first, second in pairs if metric.defined(first) and metric.defined(second)
+    ]
+    if metric is RMSE:
+        return [_through_squares(test, *pair[1:]) for test, pair in zip(_tests_of(MSE, pairs), pairs, strict=True)]
+    samples = list(dict.fromkeys(sample for _, *both in pairs for sample in both))
+    values = sum(len(sample.rows) for sample in samples)
+
+    def unit_sums(sample: Sample) -> Array | str:
         try:
-            if metric is RMSE:
-                yield _through_squares(next(_tests_of(MSE, [(names, first, second)])), first, second)
-            else:
-                yield _paired_test(metric, names, first, second, unit_sums(first) - unit_sums(second))
+            return sample.weighting.unit_sums(metric.influence_on(sample).per_row())
         except Undefined as undefined:
-            yield Test("influence", names, metric.id, reason=undefined.reason)
+            return undefined.reason
+
+    sums = dict(zip(samples, spread(unit_sums, samples, values), strict=True))
+
+    def of_pair(pair: Pair) -> Test:
+        names, first, second = pair
+        a, b = sums[first], sums[second]
+        if isinstance(a, str) or isinstance(b, str):
+            return Test("influence", names, metric.id, reason=a if isinstance(a, str) else str(b))
+        return _paired_test(metric, names, first, second, a - b)
+
+    return spread(of_pair, pairs, values)
 
 
 def _paired_test(metric: Metric, names: list[str], first: Sample, second: Sample, sums: Array) -> Test:

@@ -34,7 +34,7 @@ def _auc_influence(sample: BinarySample, value: float) -> Influence:
     r = sample.ranking
     pairs = r.positives * r.negatives
     scales = -unbiasing(sample, r.positives) / pairs, unbiasing(sample, r.negatives) / pairs
-    return r.influence(r.fp_above + r.ties / 2, np.append(0.0, r.tp), r.tp - r.gained / 2, scales)
+    return r.influence(lambda: ((r.fp_above + r.fp) / 2, np.append(0.0, r.tp), r.tp - r.gained / 2), scales)
 
 
 def effective_classes(sample: BinarySample) -> tuple[float, float]:
@@ -68,21 +68,28 @@ def _precisions(sample: BinarySample) -> Array:
 
 
 def _average_precision(sample: BinarySample) -> float:
-    return dot(sample.ranking.gained, sample.once(_precisions)) / sample.ranking.positives
+    return dot(sample.ranking.gained, _precisions(sample)) / sample.ranking.positives
 
 
 def _average_precision_influence(sample: BinarySample, value: float) -> Influence:
     """A row moves the precision of its own step and of every later one."""
-    r, precision = sample.ranking, sample.once(_precisions)
-    reach = r.gained / (r.tp + r.fp)
-    dilution = np.cumsum((reach * precision)[::-1])[::-1]
-    positive = np.cumsum(reach[::-1])[::-1] - dilution + precision - value
-    return r.influence(positive, dilution, dilution, (1 / r.positives, -1 / r.positives), centre=False)
+    r = sample.ranking
+
+    def values() -> tuple[Array, Array, Array]:
+        precision, reach = _precisions(sample), r.gained / (r.tp + r.fp)
+        dilution = reach * precision
+        for later in (reach[::-1], dilution[::-1]):
+            np.cumsum(later, out=later)
+        reach -= dilution
+        reach += precision - value
+        return reach, dilution, dilution
+
+    return r.influence(values, (1 / r.positives, -1 / r.positives), centre=False)
 
 
 def average_precision_optimism(sample: BinarySample) -> float:
     """What each positive adds to the average precision by being counted in its own precision."""
-    r, precision = sample.ranking, sample.once(_precisions)
+    r, precision = sample.ranking, _precisions(sample)
     row = r.positives / sample.once(effective_classes)[0]
     return dot(r.gained, (1 - precision) * np.minimum(row / np.maximum(r.tp + r.fp - row, row), 1)) / r.positives
 
@@ -119,16 +126,20 @@ def _partial_auc(sample: BinarySample) -> float:
 
 
 def _partial_auc_influence(sample: BinarySample, value: float) -> Influence:
-    r, headroom = sample.ranking, sample.once(_early_steps)
-    end = r.tp[: len(headroom)]
-    start = end - r.gained[: len(headroom)]
-    reached, last = 0.0, len(headroom) - 1
-    if last >= 0:
-        overshoot = max(r.fp[last] - MAX_FPR * r.negatives, 0)
-        reached = end[last] - (r.gained[last] * overshoot / r.ties[last] if overshoot else 0)
+    r = sample.ranking
+
+    def values() -> tuple[Array, Array, Array]:
+        headroom = sample.once(_early_steps)
+        end = r.tp[: len(headroom)]
+        start = end - r.gained[: len(headroom)]
+        reached, last = 0.0, len(headroom) - 1
+        if last >= 0:
+            # The curve's height at the limit, which may fall inside the last step's ties.
+            reached = float(np.interp(MAX_FPR * r.negatives, [r.fp_above[last], r.fp[last]], [start[last], end[last]]))
+        return headroom, np.maximum(reached - start, 0), _mean_headroom(reached, start, end)
+
     stretch = 1 / (2 * (MAX_FPR - _CHANCE_AREA) * r.positives)
-    gap, tied = np.maximum(reached - start, 0), _mean_headroom(reached, start, end)
-    return r.influence(headroom, gap, tied, (stretch, -stretch / r.negatives))
+    return r.influence(values, (stretch, -stretch / r.negatives))
 
 
 @interval("effective_wilson")

@@ -29,8 +29,10 @@ def effective_cells(metric: Metric, sample: BinarySample) -> Cells:
     smooth = slopes(metric, sample, 0.5)
     finite = math.isfinite(metric.value(sample))
     influence = sample.cell_influence(slopes(metric, sample) if finite else np.zeros(4))
-    relevant = (smooth != 0)[sample.cell_of_rows]
-    return sample.cells.scaled(sample.weighting.worth(influence, relevant if relevant.any() else None))
+    some = np.dot(sample.cells, smooth != 0) > 0 and not smooth.all()
+    return sample.cells.scaled(
+        sample.weighting.worth(influence, (smooth != 0).take(sample.cell_of_rows) if some else None)
+    )
 
 
 def _wilson_on(denominator: Callable[[Cells], Any]) -> Interval:

@@ -120,7 +120,7 @@ class BinarySample(Sample):
         codes = np.arange(4)
         return cls(Rows(codes >= 2, codes % 2 == 1, counts=np.array(cells, dtype=np.float64)), context)
 
-    @property
+    @cached_property
     def cell_of_rows(self) -> Array:
         return 2 * self.truth.view(np.uint8) + self.predicted.view(np.uint8)
 
@@ -133,7 +133,7 @@ class BinarySample(Sample):
         return Cells(*np.array([len(self.truth) - positives - flagged + tp, flagged - tp, positives - tp, tp], float))
 
     def cell_influence(self, slopes: Array) -> Influence:
-        return Influence(lambda: slopes[self.cell_of_rows], lambda: float(np.dot(self.cells, slopes * slopes)))
+        return Influence(lambda: slopes.take(self.cell_of_rows), lambda: float(np.dot(self.cells, slopes * slopes)))
 
     @property
     def ranking(self) -> Ranking:

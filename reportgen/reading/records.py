@@ -1,7 +1,6 @@
 """JSON and JSON Lines."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -39,7 +38,7 @@ def _parse(file: str, text: str) -> Any:
         if error.msg != "Extra data":
             raise InputError(f"{file}, line {error.lineno}: this is not valid JSON: {error.msg}.") from None
     # One value a line. The line ends stay, so that a fault keeps its line number.
-    first, *lines = re.split(r"\r\n?|\n", text.strip())
+    first, *lines = text.strip().replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return _parse(file, "\n".join([f"[{first}", *(f",{line}" if line.strip() else "" for line in lines), "]"]))
 
 

@@ -13,7 +13,7 @@ from reportgen.language.printable import printable
 from reportgen.language.voice import Voice
 from reportgen.render import assets, pdf
 from reportgen.results import Evaluation
-from reportgen.results.codec import decode
+from reportgen.results.codec import decode, encode
 
 if TYPE_CHECKING:
     from reportgen.render.pages import Pages
@@ -36,12 +36,17 @@ def _spelt_out(json: bytes) -> bytes:
 
 
 class Formats:
-    def __init__(self, json: bytes, templates: str | None = None, runner: Runner = partial) -> None:
-        self.json, self._templates, self._runner = json, templates, runner
+    def __init__(self, evaluation: Evaluation, templates: str | None = None, runner: Runner = partial) -> None:
+        self._evaluation, self._templates, self._runner = evaluation, templates, runner
+
+    @cached_property
+    def json(self) -> bytes:
+        return encode(self._evaluation)
 
     @cached_property
     def voice(self) -> Voice:
-        return Voice(decode(_spelt_out(self.json), Evaluation), self._templates)
+        shown = _spelt_out(self.json)
+        return Voice(self._evaluation if shown == self.json else decode(shown, Evaluation), self._templates)
 
     @cached_property
     def _pages(self) -> "Pages":

@@ -1,6 +1,7 @@
 """Results to strict JSON and back."""
 
 import math
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,10 +11,18 @@ from reportgen.results.base import Record
 R = TypeVar("R", bound=Record)
 
 
-def encode(record: Record) -> bytes:
+def _plain(record: Record) -> Any:
     # NumPy's scalars are the only foreign type that analysis leaves in a record.
-    plain = msgspec.to_builtins(record, enc_hook=lambda scalar: scalar.item())
-    return msgspec.json.encode(_spell_infinities(plain))
+    return msgspec.to_builtins(record, enc_hook=lambda scalar: scalar.item())
+
+
+def normalised(record: R) -> R:
+    """With exactly the types that decoding its JSON would give."""
+    return msgspec.convert(_plain(record), type(record))
+
+
+def encode(record: Record) -> bytes:
+    return msgspec.json.encode(_spell_infinities(_plain(record)))
 
 
 def decode(data: bytes, kind: type[R]) -> R:
@@ -22,10 +31,16 @@ def decode(data: bytes, kind: type[R]) -> R:
 
 
 def _spell_infinities(node: Any) -> Any:
-    if isinstance(node, dict):
+    if type(node) is float:
+        if math.isnan(node):
+            raise ValueError("a result is NaN")
+        return str(node) if math.isinf(node) else node
+    if type(node) is dict:
         return {key: _spell_infinities(value) for key, value in node.items()}
-    if isinstance(node, list | tuple):
-        if node and type(node[0]) is int and type(node[-1]) is int:
+    if type(node) not in (list, tuple):
+        return node
+    # Most of a report is long lists of finite numbers.
+    with suppress(TypeError):
+        if math.isfinite(sum(node)):
             return node
-        return [_spell_infinities(value) for value in node]
-    return str(node) if type(node) is float and math.isinf(node) else node
+    return [_spell_infinities(value) for value in node]

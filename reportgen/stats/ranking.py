@@ -1,14 +1,15 @@
 """One sort of the scores, from which every curve, threshold and ranking metric follows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from reportgen.predictions import Array
 from reportgen.stats.cells import Cells
 from reportgen.stats.hull import Hull, upper_hull
-from reportgen.stats.parallel import chunks, dot, spread
+from reportgen.stats.parallel import chunks, dot, spread, sum_over_chunks
 from reportgen.stats.rounding import roundest_in
 from reportgen.stats.weighting import Influence, spread_about
 
@@ -23,8 +24,12 @@ class SortedClass:
 
     @classmethod
     def of(cls, scores: Array, mass: Array | None, members: Array) -> "SortedClass":
-        keys = np.compress(members, scores)
-        np.negative(keys, out=keys)
+        # In chunks, since `compress` first lists the positions, which takes as much memory as the scores.
+        keys, filled = np.empty(np.count_nonzero(members), scores.dtype), 0
+        for part in chunks(len(scores)):
+            taken = np.compress(members[part], scores[part])
+            np.negative(taken, out=keys[filled : filled + len(taken)])
+            filled += len(taken)
         if mass is None:
             keys.sort()
             return cls(keys, None)
@@ -96,17 +101,6 @@ class Ranking:
     def threshold(self, step: int) -> float:
         return -float(self._keys[step])
 
-    @cached_property
-    def gaps(self) -> Array:
-        """The mass of negatives before each step, and after the last."""
-        gaps = np.append(self.fp_above, self.negatives)
-        gaps[1:] -= self.fp
-        return gaps
-
-    @cached_property
-    def ties(self) -> Array:
-        return self.fp - self.fp_above
-
     def cells(self, tp: Array, fp: Array) -> Cells:
         return Cells(self.negatives - fp, fp, self.positives - tp, tp)
 
@@ -155,10 +149,9 @@ class Ranking:
     @cached_property
     def hull(self) -> Hull:
         corners = np.flatnonzero(np.append(self.fp[1:] != self.fp[:-1], True))
-        fp, tp, keys = self.fp[corners], self.tp[corners], self._keys[corners]
-        vertices = upper_hull(fp, tp)
-        lowest = max(self.negative.keys[-1], keys[-1])
-        points = np.vstack([[0, 0, -np.inf], np.column_stack([fp[vertices], tp[vertices], keys[vertices]])])
+        steps = corners[upper_hull(self.fp[corners], self.tp[corners])]
+        lowest = max(self.negative.keys[-1], self._keys[-1])
+        points = np.vstack([[0, 0, -np.inf], np.column_stack([self.fp[steps], self.tp[steps], self._keys[steps]])])
         points = np.vstack([points, [self.negatives, self.positives, lowest]])
         # The two trivial ends can hide inner vertices, or coincide with one.
         distinct = np.flatnonzero(np.append(points[1:, 0] != points[:-1, 0], True))
@@ -169,7 +162,7 @@ class Ranking:
     def places(self) -> Array:
         """Each row's place in the order gap 0, step 0, gap 1, step 1..."""
         keys = -self.scores
-        order = np.argsort(keys)
+        order = _sorting_order(keys)
         keys = keys[order]
         edges = np.column_stack([np.searchsorted(keys, self._keys), np.searchsorted(keys, self._keys, "right")])
         sizes = np.diff(edges.ravel(), prepend=0, append=len(keys))
@@ -178,30 +171,43 @@ class Ranking:
         return places
 
     def influence(
-        self, positive: Array, gap: Array, tied: Array, scale: tuple[float, float], *, centre: bool = True
+        self, values: Callable[[], tuple[Array, Array, Array]], scale: tuple[float, float], *, centre: bool = True
     ) -> Influence:
         """Influence from values for the positives of each step, the negatives of each gap and the tied negatives.
 
-        Short arrays are taken to go on with zeros. Each class is centred and then scaled, positives first.
+        Short arrays are taken to go on with zeros. Each class is centred and then scaled, positives first. The
+        arrays can be as long as the data, so they are made when needed and not kept.
         """
-        parts = [(positive, self.gained[: len(positive)]), (gap, self.gaps[: len(gap)]), (tied, self.ties[: len(tied)])]
-        sums = [dot(values, mass) if centre else 0.0 for values, mass in parts]
-        means = sums[0] / self.positives, (sums[1] + sums[2]) / self.negatives
+
+        @cache
+        def moments() -> Array:
+            """Of positives and of negatives: the sums of the values, and of their squares."""
+            positive, gap, tied = values()
+
+            def of_chunk(steps: slice) -> Array:
+                above, through = self.fp_above[steps], self.fp[steps]
+                before = self.fp[steps.start - 1] if steps.start else 0.0
+                gaps = np.append(above, self.negatives) - np.append(before, through)
+                parts = ((positive[steps], self.gained[steps]), (gap[steps], gaps), (tied[steps], through - above))
+                sums = [(dot(own, mass[: len(own)]), dot(own * own, mass[: len(own)])) for own, mass in parts]
+                return np.array([sums[0], np.add(sums[1], sums[2])]).T
+
+            return sum_over_chunks(of_chunk, len(gap))
+
+        def means() -> Array:
+            return moments()[0] / (self.positives, self.negatives) * centre
 
         def squares() -> float:
-            raw = [float(np.einsum("i,i,i->", values, values, mass)) for values, mass in parts]
-            of_positives = spread_about(means[0], raw[0], self.positives)
-            of_negatives = spread_about(means[1], raw[1] + raw[2], self.negatives)
-            return of_positives * scale[0] ** 2 + of_negatives * scale[1] ** 2
+            classes = zip(means(), moments()[1], (self.positives, self.negatives), scale, strict=True)
+            return float(sum(spread_about(mean, raw, mass) * factor**2 for mean, raw, mass, factor in classes))
 
         def per_row() -> Array:
-            table = np.zeros((2 * len(self.tp) + 1, 2))
-            table[0::2, 0][: len(gap)], table[1::2, 0][: len(tied)], table[1::2, 1][: len(positive)] = (
-                gap,
-                tied,
-                positive,
-            )
-            return ((table - means[::-1]) * scale[::-1]).take(2 * self.places + self.truth)
+            table = np.zeros((len(self.tp) + 1, 2, 2))
+            for own, place in zip(values(), (table[:, 1, 1], table[:, 0, 0], table[:, 1, 0]), strict=True):
+                place[: len(own)] = own
+            for kind, mean, factor in zip((1, 0), means(), scale, strict=True):
+                table[..., kind] = (table[..., kind] - mean) * factor
+            return table.take(2 * self.places + self.truth)
 
         return Influence(per_row, squares)
 
@@ -212,6 +218,20 @@ class Ranking:
         mass = np.column_stack(
             [np.diff(cells.fp, prepend=0, append=self.negatives), np.diff(cells.tp, prepend=0, append=self.positives)]
         ).ravel()
-        return Influence(
-            lambda: table[2 * np.searchsorted(-thresholds, -self.scores) + self.truth], lambda: dot(table * table, mass)
-        )
+
+        def per_row() -> Array:
+            few = len(thresholds) <= 2
+            bands = sum(self.scores < cut for cut in thresholds) if few else np.searchsorted(-thresholds, -self.scores)
+            return table.take(2 * bands + self.truth)
+
+        return Influence(per_row, lambda: dot(table * table, mass))
+
+
+def _sorting_order(keys: Array) -> Array:
+    if keys.dtype != np.float32:
+        return np.argsort(keys)
+    # A float32 and its position fit in one integer, and sorting those is three times as quick as argsort.
+    bits = keys.view(np.int32)
+    packed = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) << 32 | np.arange(len(keys))
+    packed.sort()
+    return packed & 0xFFFFFFFF

@@ -11,6 +11,8 @@ import scipy
 from reportgen.predictions import Array
 from reportgen.stats.parallel import dot
 
+_SURE_FROM_DF = 2000
+
 
 @dataclass(frozen=True)
 class Influence:
@@ -132,22 +134,23 @@ class Weighting:
         """
         if self.independent:
             return 1.0
-        indicator = np.ones(self.size) if relevant is None else relevant.astype(np.float64)
-        mass = self.sum(indicator)
+        rows = np.ones(self.size, bool) if relevant is None else relevant
         values = influence.per_row()
-        as_if_independent = self.sum(values * values)
-        row_per_group = mass / self.sum_of_squares(self.unit_sums(indicator))
+        mass, as_if_independent = self.sum(rows), self.sum(values * values)
         if as_if_independent * self.total < 1e-20:
-            return row_per_group
-        kish = 1.0 if self.weights is None else mass / self.sum(indicator * self.weights)
+            return self._row_per_group(rows)
+        kish = 1.0 if self.weights is None else mass / self.sum(rows * self.weights)
         sums = self.unit_sums(values)
         variance = self.variance_of_sums(sums)
         worth = min(kish, as_if_independent / variance) if variance > 0 else kish
-        if self.groups is None or self.df < 1:
+        if self.groups is None or self.df < 1 or (df := self.df_of_sums(sums)) > _SURE_FROM_DF:
             return worth
         # After Korn and Graubard: a design effect that rests on a few groups is itself unsure.
-        doubt = (critical_value(0.95, self.df) / critical_value(0.95, self.df_of_sums(sums))) ** 2
-        return max(worth * doubt, min(worth, row_per_group))
+        doubt = (critical_value(0.95, self.df) / critical_value(0.95, df)) ** 2
+        return max(worth * doubt, min(worth, self._row_per_group(rows)))
+
+    def _row_per_group(self, rows: Array) -> float:
+        return self.sum(rows) / self.sum_of_squares(self.unit_sums(rows.astype(np.float64)))
 
     def _times_mass(self, values: Array) -> Array:
         return values if self.mass is None else values * self.mass

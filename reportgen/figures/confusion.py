@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.figures.estimates import draw_shares
-from reportgen.figures.layout import foremost
+from reportgen.figures.models import MOST_PANELS, foremost_note, with_pens
 from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
 from reportgen.figures.style import INK, MUTED
 from reportgen.language import digits
@@ -14,7 +14,6 @@ from reportgen.language.voice import Voice
 from reportgen.predictions import Array
 
 MOST_CLASSES = 12
-MOST_MATRICES = 8
 _SHARES = (
     "roc_auc",
     "average_precision",
@@ -88,10 +87,11 @@ def confusions(voice: Voice) -> Sheet | None:
     e = voice.evaluation
     if e.task != "binary" or len(e.models) < 2:
         return None
-    models = [model for model in e.models if model.name in foremost(voice, MOST_MATRICES)]
+    models = [model for model, _ in with_pens(voice, MOST_PANELS)]
     across, width, height = min(len(models), 4), 98, 84 if len(models) <= 4 else 66
     left, pitch = (WIDTH - across * 113 + 30) / 2 + 12, height + 34
     sheet = Sheet(pitch * math.ceil(len(models) / across) + 8)
+    sheet.note = foremost_note(voice, MOST_PANELS)
     for index, (model, title) in enumerate(zip(models, shortened([m.name for m in models], width + 10), strict=True)):
         panel = Panel(sheet, left + index % across * 113, 16 + index // across * pitch, width, height)
         panel.title(title)

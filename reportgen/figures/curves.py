@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.figures.layout import UNIT, grid, with_pens
+from reportgen.figures.layout import UNIT, grid
+from reportgen.figures.models import MOST_LINES, foremost_note, with_pens
 from reportgen.figures.sheet import Panel, Sheet
 from reportgen.figures.style import FAINT, GUIDE, HAIRLINE, INK, MUTED, KeyEntry, Pen, pen
 from reportgen.language.voice import Voice
@@ -27,7 +28,9 @@ def series_of(voice: Voice) -> list[Series]:
         Series(label, pen(index), curves, leader.per_class[label])
         for index, (label, curves) in enumerate(leader.class_curves.items())
     ]
-    return of_classes or [Series(m.name, line, m.curves, m.metrics) for m, line in with_pens(voice) if m.curves]
+    return of_classes or [
+        Series(m.name, line, m.curves, m.metrics) for m, line in with_pens(voice, MOST_LINES) if m.curves
+    ]
 
 
 def unit_square(panel: Panel, x: str, y: str) -> None:
@@ -40,6 +43,7 @@ def roc_and_pr(voice: Voice) -> Sheet | None:
     if not drawn:
         return None
     sheet, (roc, pr) = grid(2, 2, titled=True)
+    sheet.note = foremost_note(voice, MOST_LINES) if binary else ""
     roc.title(voice("figures.roc_and_pr.roc"))
     pr.title(voice("figures.roc_and_pr.pr"))
     unit_square(roc, voice("figures.fpr"), voice("figures.tpr"))

@@ -5,22 +5,20 @@ from statistics import NormalDist
 import numpy as np
 
 from reportgen.figures.curves import OPERATING, Series, draw_cost_curves, series_of, unit_square
-from reportgen.figures.layout import UNIT, foremost, grid, model_key, padded, with_pens
+from reportgen.figures.layout import UNIT, grid, padded
+from reportgen.figures.models import MOST_LINES, MOST_PANELS, foremost_note, model_key, with_pens
 from reportgen.figures.sheet import Panel, Sheet, shortened
 from reportgen.figures.style import FAINT, GUIDE, HAIRLINE, INK, MUTED, KeyEntry, Pen
 from reportgen.language import digits
 from reportgen.language.voice import Voice
 from reportgen.predictions import Array
 
-_MOST_HISTOGRAMS = 8
 _MOST_WITH_INTERVALS = 3
 _DET_TICKS = (0.001, 0.02, 0.2, 0.6)
 
 
 def scores(voice: Voice) -> Sheet | None:
-    drawn = [(m, line, m.curves.scores) for m, line in with_pens(voice) if m.curves and m.curves.scores]
-    shown = foremost(voice, _MOST_HISTOGRAMS)
-    drawn = [entry for entry in drawn if entry[0].name in shown]
+    drawn = [(m, line, m.curves.scores) for m, line in with_pens(voice, MOST_PANELS) if m.curves and m.curves.scores]
     if not drawn:
         return None
     sheet, panels = grid(
@@ -30,6 +28,7 @@ def scores(voice: Voice) -> Sheet | None:
         titled=len(drawn) > 1,
         left=34,
     )
+    sheet.note = foremost_note(voice, MOST_PANELS)
     titles = shortened([model.name for model, _, _ in drawn], panels[0].width + 16)
     for panel, title, (model, line, histogram) in zip(panels, titles, drawn, strict=True):
         edges, above, below = np.array(histogram.edges), np.sqrt(histogram.positive), np.sqrt(histogram.negative)
@@ -67,6 +66,7 @@ def costs(voice: Voice) -> Sheet | None:
         Panel(sheet, 284, 17, 188, 84),
         Panel(sheet, 284, 111, 188, 56),
     )
+    sheet.note = foremost_note(voice, MOST_LINES)
     curve_panel.title(voice("figures.costs.curve"))
     draw_cost_curves(voice, curve_panel, drawn)
     curve_panel.line([e.probability_cost(focus.curves.prevalence)] * 2, curve_panel.y_limits, OPERATING)
@@ -100,6 +100,7 @@ def gains(voice: Voice) -> Sheet | None:
         return None
     decisions = [(series.pen, series.curves.decision) for series in drawn if series.curves.decision]
     sheet, panels = grid(4 if decisions else 3, 4, titled=True, left=32, most=112)
+    sheet.note = foremost_note(voice, MOST_LINES)
     gain, lift, det = panels[:3]
     for panel, title in zip(panels, ("gains", "lift", "det", "decision"), strict=False):
         panel.title(voice(f"figures.gains.{title}"))
@@ -137,10 +138,11 @@ def gains(voice: Voice) -> Sheet | None:
 
 
 def calibration(voice: Voice) -> Sheet | None:
-    drawn = [(model, line, model.calibration) for model, line in with_pens(voice) if model.calibration]
+    drawn = [(model, line, model.calibration) for model, line in with_pens(voice, MOST_LINES) if model.calibration]
     if not drawn:
         return None
     sheet, (diagram, histogram) = grid(2, 2, most=140)
+    sheet.note = foremost_note(voice, MOST_LINES)
     kind = "top_label" if drawn[0][2].top_label else "positive"
     unit_square(diagram, voice(f"figures.calibration.{kind}_x"), voice(f"figures.calibration.{kind}_y"))
     histogram.x_axis(UNIT, voice(f"figures.calibration.{kind}_x"))

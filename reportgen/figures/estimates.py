@@ -1,15 +1,19 @@
 """The figures that set estimates side by side."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from reportgen.figures.forest import Column, draw_column, forest
-from reportgen.figures.layout import UNIT, grid, model_key, padded, pen_of, with_pens
+from reportgen.figures.layout import UNIT, grid, padded
+from reportgen.figures.models import foremost_note, model_key, pen_of, with_pens
 from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
 from reportgen.figures.style import GUIDE, INK, MUTED, KeyEntry, Pen
 from reportgen.language.voice import Voice
 from reportgen.results import Estimate, FactorEffect, Slice
+
+Level = TypeVar("Level", Slice, FactorEffect)
 
 _MOST_ROWS = 22
 _ABSENT = Estimate(None)
@@ -24,7 +28,7 @@ def headlines(voice: Voice) -> Sheet | None:
     if len(e.models) < 2 or (e.ranking and e.task == "benchmark"):
         return None
     columns = [
-        Column(voice.name(id), [model.metrics[id] for model in e.models])
+        Column(voice.name(id), [model.metrics[id] for model, _ in with_pens(voice, _MOST_ROWS)])
         for id in e.headline_metrics
         if any(model.metrics[id].value is not None for model in e.models)
     ]
@@ -32,8 +36,10 @@ def headlines(voice: Voice) -> Sheet | None:
 
 
 def _by_model(voice: Voice, columns: list[Column]) -> Sheet:
-    drawn = with_pens(voice)
-    return forest([model.name for model, _ in drawn], [line.colour for _, line in drawn], columns)
+    drawn = with_pens(voice, _MOST_ROWS)
+    sheet = forest([model.name for model, _ in drawn], [line.colour for _, line in drawn], columns)
+    sheet.note = foremost_note(voice, _MOST_ROWS)
+    return sheet
 
 
 def draw_shares(voice: Voice, sheet: Sheet, left: float, ids: list[str]) -> None:
@@ -50,7 +56,7 @@ def draw_shares(voice: Voice, sheet: Sheet, left: float, ids: list[str]) -> None
 
 def differences(voice: Voice) -> Sheet | None:
     e, reference = voice.evaluation, voice.evaluation.verdict.reference
-    rivals = [model.name for model in e.models if model.name != reference]
+    rivals = [model.name for model, _ in with_pens(voice, _MOST_ROWS) if model.name != reference]
     columns = []
     for id in e.headline_metrics if not e.ranking else ():
         tests = [e.deciding_test(*e.against_reference(rival), id) for rival in rivals]
@@ -60,7 +66,9 @@ def differences(voice: Voice) -> Sheet | None:
     if not columns:
         return None
     colours = [pen_of(voice, rival).colour for rival in rivals]
-    return forest(rivals, colours, columns)
+    sheet = forest(rivals, colours, columns)
+    sheet.note = foremost_note(voice, _MOST_ROWS)
+    return sheet
 
 
 def odds_ratios(voice: Voice) -> Sheet | None:
@@ -69,46 +77,53 @@ def odds_ratios(voice: Voice) -> Sheet | None:
         return None
     ids = ("odds_ratio", "lr_positive", "lr_negative")
     return _by_model(
-        voice, [Column(voice.name(id, True), [m.metrics[id] for m in e.models], neutral=1, log=True) for id in ids]
+        voice,
+        [
+            Column(voice.name(id, True), [m.metrics[id] for m, _ in with_pens(voice, _MOST_ROWS)], neutral=1, log=True)
+            for id in ids
+        ],
     )
 
 
-def _level_labels(voice: Voice, rows: Sequence[Slice | FactorEffect]) -> list[str]:
-    columns = shortened([row.column for row in rows], 52)
+def _most_telling(rows: Sequence[Level]) -> list[Level]:
+    telling = sorted(rows, key=lambda row: 2 if row.p is None else row.p)[:_MOST_ROWS]
+    return [row for row in rows if row in telling]
+
+
+def _by_level(voice: Voice, rows: Sequence[Level], total: int, colour: str, columns: list[Column]) -> Sheet:
+    names = shortened([row.column for row in rows], 52)
     levels = shortened([voice.level(row.level) for row in rows], 88)
-    return [f"{column}: {level}" for column, level in zip(columns, levels, strict=True)]
+    sheet = forest(
+        [f"{name}: {level}" for name, level in zip(names, levels, strict=True)], [colour] * len(rows), columns
+    )
+    sheet.note = voice("figures.most_telling", count=len(rows)) if total > len(rows) else ""
+    return sheet
 
 
 def slices(voice: Voice) -> Sheet | None:
-    e = voice.evaluation
-    pieces = [piece for piece in e.slices if piece.model == e.verdict.leader]
-    if not pieces:
+    e, metric = voice.evaluation, voice.evaluation.primary_metric
+    own = [piece for piece in e.slices if piece.model == e.verdict.leader]
+    if not (pieces := _most_telling(own)):
         return None
-    telling = sorted(pieces, key=lambda piece: 2 if piece.p is None else piece.p)[:_MOST_ROWS]
-    pieces = [piece for piece in pieces if piece in telling]
-    overall, metric = e.leader.metrics[e.primary_metric].value, e.primary_metric
-    own = Column(voice.name(metric), [piece.metrics.get(metric, _ABSENT) for piece in pieces], neutral=overall)
+    estimates = [piece.metrics.get(metric, _ABSENT) for piece in pieces]
     if e.task == "regression":
         against = Column(voice("slices.loss_difference"), [p.loss_difference or _ABSENT for p in pieces], neutral=0)
     else:
         against = Column(
             voice("slices.error_odds"), [p.error_odds_ratio or _ABSENT for p in pieces], neutral=1, log=True
         )
-    labels = _level_labels(voice, pieces)
-    return forest(labels, [pen_of(voice, e.verdict.leader).colour] * len(pieces), [own, against])
+    columns = [Column(voice.name(metric), estimates, neutral=e.leader.metrics[metric].value), against]
+    return _by_level(voice, pieces, len(own), pen_of(voice, e.verdict.leader).colour, columns)
 
 
 def factors(voice: Voice) -> Sheet | None:
-    effects = voice.evaluation.factors
-    if not effects:
+    if not (effects := _most_telling(voice.evaluation.factors)):
         return None
-    telling = sorted(effects, key=lambda effect: 2 if effect.p is None else effect.p)[:_MOST_ROWS]
-    effects = [effect for effect in effects if effect in telling]
     columns = [
         Column(voice("factors.crude"), [effect.odds_ratio for effect in effects], neutral=1, log=True),
         Column(voice("factors.adjusted"), [effect.adjusted_odds_ratio for effect in effects], neutral=1, log=True),
     ]
-    return forest(_level_labels(voice, effects), [INK] * len(effects), columns)
+    return _by_level(voice, effects, len(voice.evaluation.factors), INK, columns)
 
 
 def posterior(voice: Voice) -> Sheet | None:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from reportgen.figures.layout import grid, padded, pen_of
+from reportgen.figures.layout import grid, padded
+from reportgen.figures.models import pen_of
 from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import FAILED, KeyEntry, Pen
 from reportgen.language.voice import Voice

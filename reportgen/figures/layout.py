@@ -4,9 +4,6 @@ import math
 from collections.abc import Iterable
 
 from reportgen.figures.sheet import WIDTH, Panel, Sheet
-from reportgen.figures.style import KeyEntry, Pen, pen
-from reportgen.language.voice import Voice
-from reportgen.results import Model
 
 UNIT = (-0.015, 1.015)
 _BELOW = 28
@@ -32,22 +29,3 @@ def padded(values: Iterable[float | None], share: float = 0.06) -> tuple[float, 
     low, high = min(finite), max(finite)
     spare = (high - low) * share if high - low > 1e-9 * abs(high) else abs(high) * 0.1 or 0.5
     return low - spare, high + spare
-
-
-def with_pens(voice: Voice) -> list[tuple[Model, Pen]]:
-    return [(model, pen(index)) for index, model in enumerate(voice.evaluation.models)]
-
-
-def foremost(voice: Voice, count: int) -> list[str]:
-    """The best models and the baseline, for figures that have no room for all."""
-    verdict = voice.evaluation.verdict
-    names = [verdict.leader, verdict.reference, *(standing.model for standing in verdict.standings)]
-    return list(dict.fromkeys(names))[:count]
-
-
-def pen_of(voice: Voice, name: str) -> Pen:
-    return next(line for model, line in with_pens(voice) if model.name == name)
-
-
-def model_key(drawn: Iterable[tuple[Model, Pen]]) -> list[KeyEntry]:
-    return [KeyEntry(model.name, line) for model, line in drawn]

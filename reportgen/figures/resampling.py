@@ -6,13 +6,14 @@ import numpy as np
 
 from reportgen.figures.curves import unit_square
 from reportgen.figures.forest import ROW, Column, forest
-from reportgen.figures.layout import model_key, padded, with_pens
+from reportgen.figures.layout import padded
+from reportgen.figures.models import model_key, with_pens
 from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
 from reportgen.figures.style import GUIDE, INK, MUTED, KeyEntry, Pen
 from reportgen.language.voice import Voice
 from reportgen.results import Model
 
-_MOST_DOTS = 400
+_MOST_DOTS = 200
 
 
 def _strips(voice: Voice, sheet: Sheet, right: float, strips: list[tuple[Model, Pen, list[float]]]) -> None:

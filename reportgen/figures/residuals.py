@@ -3,7 +3,8 @@
 import numpy as np
 
 from reportgen.figures.forest import Column, forest
-from reportgen.figures.layout import grid, model_key, padded, pen_of, with_pens
+from reportgen.figures.layout import grid, padded
+from reportgen.figures.models import MOST_LINES, foremost_note, model_key, pen_of, with_pens
 from reportgen.figures.sheet import Panel, Sheet
 from reportgen.figures.style import GUIDE, KeyEntry
 from reportgen.language import digits
@@ -45,9 +46,10 @@ def residual_spread(voice: Voice) -> Sheet | None:
         return None
     sheet, (spread, normality) = grid(2, 2, 110, titled=True, left=48)
     colour, words = pen_of(voice, leader.name).colour, "figures.residuals"
+    sheet.note = foremost_note(voice, MOST_LINES)
     spread.title(voice(f"{words}.spread"))
     normality.title(voice(f"{words}.qq"))
-    drawn = [(model, line, model.residuals) for model, line in with_pens(voice) if model.residuals]
+    drawn = [(model, line, model.residuals) for model, line in with_pens(voice, MOST_LINES) if model.residuals]
     spread.x_axis(padded(errors.edges, 0.1), voice(f"{words}.residual"))
     spread.y_axis((0, max(max(own.density) for _, _, own in drawn) * 1.08), voice(f"{words}.density"), {})
     normality.x_axis(padded(errors.normal_quantiles), voice(f"{words}.normal"))

@@ -25,6 +25,7 @@ from reportgen.language import digits
 WIDTH = 480
 FONT = "'Report Sans','Report Han',sans-serif"
 _SIZE = 8.5
+_FEW_POINTS = 100
 _NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
 _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -115,10 +116,10 @@ class Panel:
         clearance = max((text_width(text) * 0.88 for text in ticks.values()), default=0)
         self.sheet.text(max(self.left - clearance - 9, 8), self.top + self.height / 2, label, rotation=90)
 
-    def x_at(self, value: float) -> float:
+    def x_at(self, value: Any) -> Any:
         return self.left + self.width * (value - self.x_limits[0]) / (self.x_limits[1] - self.x_limits[0])
 
-    def y_at(self, value: float) -> float:
+    def y_at(self, value: Any) -> Any:
         return self.top + self.height * (self.y_limits[1] - value) / (self.y_limits[1] - self.y_limits[0])
 
     def title(self, text: str) -> None:
@@ -126,7 +127,14 @@ class Panel:
 
     def line(self, x: Any, y: Any, pen: Pen, **style: Any) -> None:
         style |= {"linewidth": pen.width, "linestyle": (0, pen.dashes) if pen.dashes else "-", "color": pen.colour}
-        self.axes.add_artist(Line2D(np.asarray(x, float), np.asarray(y, float), **style))
+        x, y = np.asarray(x, float), np.asarray(y, float)
+        if len(x) > _FEW_POINTS and not np.isnan(x).any():
+            # Neighbours within one point's square cannot be told apart, and each costs the PDF renderer dearly.
+            squares = np.floor([self.x_at(x), self.y_at(y)])
+            moved = (squares[:, 1:] != squares[:, :-1]).any(axis=0)
+            kept = np.r_[True, moved[:-1], True]
+            x, y = x[kept], y[kept]
+        self.axes.add_artist(Line2D(x, y, **style))
 
     def segments(self, ends: Any, pen: Pen, **style: Any) -> None:
         """Many (x1, y1, x2, y2) as one path."""
@@ -168,6 +176,7 @@ class Sheet:
         self.height = height
         self.figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, frameon=False)
         self.key: list[KeyEntry] = []
+        self.note = ""
 
     def text(
         self,
@@ -196,7 +205,7 @@ class Sheet:
         buffer = io.StringIO()
         with mpl.rc_context({"svg.hashsalt": name}):
             FigureCanvasSVG(self.figure).print_svg(buffer, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
-        return Drawing(_tidy(buffer.getvalue()), tuple(self.key))
+        return Drawing(_tidy(buffer.getvalue()), tuple(self.key), self.note)
 
 
 def _tidy(svg: str) -> str:

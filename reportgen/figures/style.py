@@ -43,3 +43,5 @@ class KeyEntry:
 class Drawing:
     svg: str
     key: tuple[KeyEntry, ...]
+    note: str
+    """What was left out for want of room, for the caption."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.curves import evenly
+from reportgen.figures.models import MOST_LINES, with_pens
 from reportgen.language import digits
 from reportgen.language.voice import Voice
 from reportgen.metrics.labels import COST
@@ -15,13 +16,12 @@ from reportgen.stats.cells import Cells
 
 READOUTS = ("recall", "fpr", "precision", "f1", "accuracy")
 _STOPS = 80
-_MOST_MODELS = 24
 _COST_RATIOS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100)
 
 
 def explorer(voice: Voice) -> dict[str, Any] | None:
     e = voice.evaluation
-    ordered = sorted(e.models, key=lambda model: model is not e.leader)[:_MOST_MODELS]
+    ordered = sorted((model for model, _ in with_pens(voice, MOST_LINES)), key=lambda model: model is not e.leader)
     own = e.settings.cost_fn / e.settings.cost_fp
     ratios = sorted({*_COST_RATIOS, own})
     models = [_stops(voice, model, model.curves, ratios) for model in ordered if model.curves]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from reportgen.stats.hull import Hull, upper_hull
 from reportgen.stats.parallel import chunks, dot, spread, sum_over_chunks
 from reportgen.stats.rounding import roundest_in
 from reportgen.stats.weighting import Influence, spread_about
+
+_FEW_STEPS = 500
+_SIDES: tuple[Literal["left"], Literal["right"]] = ("left", "right")
 
 
 @dataclass(frozen=True)
@@ -161,13 +165,22 @@ class Ranking:
     @cached_property
     def places(self) -> Array:
         """Each row's place in the order gap 0, step 0, gap 1, step 1..."""
-        keys = -self.scores
-        order = _sorting_order(keys)
+        keys, kind = -self.scores, np.min_scalar_type(4 * len(self._keys) + 2)
+        if len(self._keys) <= _FEW_STEPS < len(keys) / 10:
+            # One class among many: a table of buckets places all rows but those near a step, with no sort.
+            near = _bucket(self._keys)
+            table = np.repeat(np.arange(0, 2 * len(near) + 1, 2, dtype=kind), np.diff(near, prepend=0, append=1 << 16))
+            table[near] = 1
+            places = table.take(_bucket(keys))
+            unsure = np.flatnonzero(places == 1)
+            places[unsure] = sum(np.searchsorted(self._keys, keys[unsure], side) for side in _SIDES)
+            return places
+        order = np.argsort(keys)
         keys = keys[order]
-        edges = np.column_stack([np.searchsorted(keys, self._keys), np.searchsorted(keys, self._keys, "right")])
+        edges = np.column_stack([np.searchsorted(keys, self._keys, side) for side in _SIDES])
         sizes = np.diff(edges.ravel(), prepend=0, append=len(keys))
-        places = np.empty(len(keys), np.min_scalar_type(2 * len(sizes)))
-        places[order] = np.repeat(np.arange(len(sizes), dtype=places.dtype), sizes)
+        places = np.empty(len(keys), kind)
+        places[order] = np.repeat(np.arange(len(sizes), dtype=kind), sizes)
         return places
 
     def influence(
@@ -227,11 +240,8 @@ class Ranking:
         return Influence(per_row, lambda: dot(table * table, mass))
 
 
-def _sorting_order(keys: Array) -> Array:
-    if keys.dtype != np.float32:
-        return np.argsort(keys)
-    # A float32 and its position fit in one integer, and sorting those is three times as quick as argsort.
-    bits = keys.view(np.int32)
-    packed = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) << 32 | np.arange(len(keys))
-    packed.sort()
-    return packed & 0xFFFFFFFF
+def _bucket(keys: Array) -> Array:
+    """The first 16 bits of each key, as a number that rises with it."""
+    with np.errstate(over="ignore"):
+        bits = (keys + 0.0).astype(np.float32, copy=False).view(np.int32) >> 16
+    return (bits ^ ((bits >> 31) & 0x7FFF)) + 0x8000

@@ -61,3 +61,13 @@ def test_the_top_ends_inside_a_run_of_negatives():
     ranking = Ranking(np.array([1, 0, 0, 0, 0, 1], bool), np.array([6.0, 5, 4, 3, 3, 1]))
     assert ranking.positives_in_top(4) == 1
     assert ranking.top_influence(4, np.array([0.0, 1, 0, 1])).per_row().tolist() == [1, 1, 1, 0.5, 0.5, 0]
+
+
+@pytest.mark.parametrize("rows", [200, 20_000], ids=["sorted", "by buckets"])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_places_count_the_steps_above_and_at_each_row(rows, dtype):
+    rng = np.random.default_rng(0)
+    scores = np.r_[rng.normal(size=rows).round(2) * 10.0 ** rng.integers(-9, 9, rows), 0.0, -0.0, -0.0].astype(dtype)
+    truth = np.r_[np.arange(rows) < 100, True, False, True]
+    steps = np.unique(scores[truth])[:, None]
+    assert Ranking(truth, scores).places.tolist() == ((steps > scores).sum(0) + (steps >= scores).sum(0)).tolist()

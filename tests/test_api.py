@@ -34,6 +34,19 @@ def test_the_numbers_are_typed_and_found_by_name():
         reportgen.evaluate(*CANCER, treshold=0.3)
 
 
+def test_an_id_taken_for_the_fold_is_refused():
+    with pytest.raises(reportgen.InputError, match="25,000 folds"):
+        reportgen.evaluate(*binary(50_000), fold=np.arange(50_000) // 2)
+
+
+def test_a_constant_median_does_not_beat_the_trivial_model_on_absolute_error():
+    truth = np.random.default_rng(0).lognormal(0, 1.5, 2001)
+    model = reportgen.evaluate(truth, np.full(2001, np.median(truth))).models[0]
+    assert [model.trivial[id] for id in ("mae", "median_ae")] == [
+        model.metrics[id].value for id in ("mae", "median_ae")
+    ]
+
+
 def test_the_notebook_view_is_the_page_in_a_frame():
     view = reportgen.evaluate(*binary())._repr_html_()
     assert view.startswith("<iframe")

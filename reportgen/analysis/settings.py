@@ -1,5 +1,6 @@
 """Hold the options against the task, before the heavy work."""
 
+import math
 from collections.abc import Sequence
 
 from reportgen.analysis.judged import Judged
@@ -12,6 +13,7 @@ from reportgen.predictions import Predictions
 from reportgen.results import Settings
 
 _MOST_HEADLINES = 6
+_MOST_FOLDS = 20_000
 _TASKS_OF_OPTION: dict[str, tuple[Task, ...]] = {
     "threshold": ("binary", "multilabel"),
     "beta": ("binary",),
@@ -37,6 +39,7 @@ def settings_of(predictions: Predictions, options: Options) -> Settings:
         hint = did_you_mean(options.baseline, names) or f" The models are: {', '.join(map(repr, names))}."
         raise InputError(f"--baseline {options.baseline!r} is not a model.{hint}")
     _check_threshold(predictions, options.threshold)
+    _check_folds(predictions)
     costs, cost_fp, cost_fn = predictions.costs, options.cost_fp, options.cost_fn
     if costs is not None and task == "binary":
         if costs.diagonal().any() or not (costs[0, 1] and costs[1, 0]) or (cost_fp, cost_fn) != (1, 1):
@@ -67,6 +70,16 @@ def _check_threshold(predictions: Predictions, threshold: float | None) -> None:
         raise InputError("--threshold needs scores, and the input has only predicted labels. Name them with --score.")
     if kinds == {"probability"} and not 0 <= threshold <= 1:
         raise InputError(f"--threshold {threshold:g} is outside 0 to 1, and the scores are probabilities.")
+
+
+def _check_folds(predictions: Predictions) -> None:
+    for model in predictions.models if predictions.design != "leave_one_out" else ():
+        count = math.prod(len(factor.levels) for factor in (model.rows.repeats, model.rows.folds) if factor)
+        if count > _MOST_FOLDS:
+            raise InputError(
+                f"{model.name!r} has {count:,} folds over all its repeats; the limit is {_MOST_FOLDS:,}. Check --fold "
+                "and --repeat. For patients or users, give --group."
+            )
 
 
 def context_of(predictions: Predictions, settings: Settings) -> Context:

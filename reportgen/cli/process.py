@@ -14,6 +14,8 @@ from contextlib import contextmanager, suppress
 def own_process() -> Iterator[None]:
     # Our own threads do the parallel work, and OpenBLAS's would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator is no quicker here, and reserves a gigabyte of addresses that a memory cap would count.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # The run is short and frees its arrays by reference count; collecting would only slow the imports.
     gc.disable()
     logging.getLogger().addHandler(logging.NullHandler())

@@ -99,6 +99,14 @@ class Declaration(msgspec.Struct, frozen=True):
         return get_origin(get_args(self.annotation)[0]) is tuple
 
     @property
+    def help(self) -> str:
+        return (
+            self.description
+            + " Repeatable." * self.repeatable
+            + (f" Default {self.default:g}." if self.default else "")
+        )
+
+    @property
     def numeric(self) -> bool:
         return "float" in str(get_args(self.annotation)[0])
 

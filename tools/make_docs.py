@@ -61,7 +61,7 @@ def options_page() -> str:
         rows = [
             [
                 f"`{' '.join(filter(None, (o.short and f'{o.short},', flag(name), o.metavar)))}`",
-                o.description + " Repeatable." * o.repeatable + (f" Default {o.default:g}." if o.default else ""),
+                o.help,
             ]
             for name, o in options
         ]

@@ -8,6 +8,7 @@ import typer
 from reportgen import __version__
 from reportgen.options import DECLARATIONS, Declaration, flag
 
+_NO_VALUE = " "
 _EXAMPLES = """\
 [bold]Examples[/bold]
 
@@ -15,7 +16,7 @@ _EXAMPLES = """\
 reportgen logistic.csv tree.csv
 reportgen scores.xlsx --truth outcome --score old --score new --baseline old
 reportgen submission.csv --truth-file solution.csv -o report.pdf
-reportgen tonight.parquet --history runs --require "roc_auc >= previous - 0.01"
+reportgen tonight.csv --history runs --require "f1 >= previous - 0.01"
 
 Exit codes: 0 done, 1 a --require rule failed, 2 bad usage or input, 3 anything else."""
 
@@ -45,10 +46,10 @@ def _option(name: str, declared: Declaration) -> inspect.Parameter:
     info = typer.Option(
         flag(name),
         *filter(None, [declared.short]),
-        help=declared.description + (" Repeatable." if declared.repeatable else ""),
-        metavar=declared.metavar or None,
+        help=declared.help,
+        metavar=declared.metavar or _NO_VALUE,
         rich_help_panel=declared.panel,
-        show_default=f"{declared.default:g}" if declared.default else False,
+        show_default=False,
     )
     kind = bool if switch else list[str] | None if declared.repeatable else str | None
     return _parameter(name, kind, info, False if switch else None)
@@ -56,8 +57,12 @@ def _option(name: str, declared: Declaration) -> inspect.Parameter:
 
 def _signature() -> inspect.Signature:
     files = typer.Argument(metavar="FILE...", help="Prediction files, or a saved report's JSON.", show_default=False)
-    dry_run = typer.Option("--dry-run", help="Show how the input would be read, and stop.", rich_help_panel="Input")
-    version = typer.Option("--version", help="Show the version.", callback=_show_version, rich_help_panel="Output")
+    dry_run = typer.Option(
+        "--dry-run", metavar=_NO_VALUE, help="Show how the input would be read, and stop.", rich_help_panel="Input"
+    )
+    version = typer.Option(
+        "--version", metavar=_NO_VALUE, help="Show the version.", callback=_show_version, rich_help_panel="Output"
+    )
     return inspect.Signature(
         [
             _parameter("files", list[str] | None, files),

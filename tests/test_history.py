@@ -26,6 +26,7 @@ def test_thirty_nights_with_a_regression_that_is_not_forgiven(tmp_path):
     assert [report.passed for report in reports] == [True] * 20 + [False] * 5 + [True] * 5
     assert [report.evaluation.gates[0].skipped for report in reports] == [True] + [False] * 29
     assert "changed by −0.101" in repr(reports[20])
+    assert "worse than in the last run" in repr(reports[20]).splitlines()[0]
     assert "more than noise" in repr(reports[20])
     assert "within noise" in repr(reports[29])
     (trend,) = reports[-1].evaluation.history.trends

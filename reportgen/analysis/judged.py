@@ -40,6 +40,11 @@ class Judged:
             return []
         return [self.sample.on(self.rows[rows]) for rows in rows_by_code(self.rows.repeats.codes).values()]
 
+    def working(self, metric: Metric) -> dict[str, float]:
+        """The formula's numbers. Under repeats they are pooled, and so come with the value that they give."""
+        pooled = {"pooled": metric.value(self.sample)} if len(self.repeats) > 1 else {}
+        return metric.working(self.sample) | pooled
+
     def estimate(self, metric: Metric) -> Estimate:
         """Under repeats, the mean of the repeats' values, with the interval of one repeat's worth of rows."""
         pooled = metric.estimate(self.sample)

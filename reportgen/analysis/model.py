@@ -56,7 +56,7 @@ def describe(
         n=round(weighting.n),
         metrics=metrics,
         trivial={metric.id: metric.trivial_value(sample) for metric in suite},
-        terms={metric.id: metric.working(sample) for metric in suite if metric.defined(sample)},
+        terms={metric.id: model.working(metric) for metric in suite if metric.defined(sample)},
         columns=source.columns,
         rows_without_truth=source.rows_without_truth,
         rows_without_prediction=source.rows_without_prediction,

@@ -58,7 +58,13 @@ def _two_by_two(voice: Voice, panel: Panel, confusion: Sequence[Sequence[float]]
     matrix, room = np.array(confusion, float)[::-1, ::-1], panel.width / 2
     shares, names = _row_shares(matrix), (("TP", "FN"), ("FP", "TN"))
     texts = [
-        [(_count(matrix[r, c], room - 8), f"{names[r][c]} {digits.percent(shares[r, c], 2)}") for c in (0, 1)]
+        [
+            (
+                _count(matrix[r, c], room * 0.72),
+                f"{names[r][c]} {digits.percent(shares[r, c], 2) if matrix[r].any() else ''}",
+            )
+            for c in (0, 1)
+        ]
         for r in (0, 1)
     ]
     _cells(panel, shares, texts, 10)

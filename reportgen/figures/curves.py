@@ -20,6 +20,7 @@ class Series:
     pen: Pen
     curves: Curves
     metrics: Metrics
+    tuned: float | None = None
 
 
 def series_of(voice: Voice) -> list[Series]:
@@ -29,7 +30,9 @@ def series_of(voice: Voice) -> list[Series]:
         for index, (label, curves) in enumerate(leader.class_curves.items())
     ]
     return of_classes or [
-        Series(m.name, line, m.curves, m.metrics) for m, line in with_pens(voice, MOST_LINES) if m.curves
+        Series(m.name, line, m.curves, m.metrics, m.threshold if m.threshold_rule == "youden" else None)
+        for m, line in with_pens(voice, MOST_LINES)
+        if m.curves
     ]
 
 
@@ -69,6 +72,10 @@ def _draw_roc_and_pr(roc: Panel, pr: Panel, series: Series) -> None:
     recall, precision = np.array(curve.recall), np.array([curve.precision[1], *curve.precision[1:]], float)
     pr.line(recall, precision, series.pen, drawstyle="steps-pre")
     found, cleared, right = (series.metrics[id].value for id in ("recall", "specificity", "precision"))
+    if series.tuned is not None:
+        # Its metrics are cross-fitted, and so need not lie on the curve; the threshold itself does.
+        at = next(index for index, threshold in enumerate(curve.threshold) if threshold <= series.tuned)
+        found, cleared, right = curve.recall[at], 1 - curve.fpr[at], curve.precision[at]
     if found is not None and cleared is not None:
         roc.dots(1 - cleared, found, colour, 6)
     if found is not None and right is not None:

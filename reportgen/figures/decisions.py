@@ -11,9 +11,12 @@ from reportgen.figures.sheet import Panel, Sheet, shortened
 from reportgen.figures.style import FAINT, GUIDE, HAIRLINE, INK, MUTED, KeyEntry, Pen
 from reportgen.language import digits
 from reportgen.language.voice import Voice
+from reportgen.metrics.probabilities import BINS
 from reportgen.predictions import Array
 
 _MOST_WITH_INTERVALS = 3
+_DET_FLOOR = 0.0004
+"""Zero lies infinitely far out, so it is drawn at the edge."""
 _DET_TICKS = (0.001, 0.02, 0.2, 0.6)
 
 
@@ -86,12 +89,12 @@ def costs(voice: Voice) -> Sheet | None:
     expense.line(thresholds, curve.cost, Pen(focus.pen.colour), drawstyle="steps-post")
     for panel in (rates, expense) if (threshold := e.model(focus.label).threshold) is not None else ():
         panel.line([threshold] * 2, panel.y_limits, OPERATING)
-    sheet.key += [KeyEntry(voice.name(id), style) for id, style in styles.items()]
+    sheet.key += [KeyEntry(voice("figures.costs.right", name=voice.name(id)), style) for id, style in styles.items()]
     return sheet
 
 
 def _probit(shares: Array) -> Array:
-    return np.array([NormalDist().inv_cdf(share) for share in np.clip(shares, 1e-9, 1 - 1e-9)])
+    return np.array([NormalDist().inv_cdf(share) for share in np.clip(shares, _DET_FLOOR, 1 - 1e-9)])
 
 
 def gains(voice: Voice) -> Sheet | None:
@@ -148,16 +151,18 @@ def calibration(voice: Voice) -> Sheet | None:
     histogram.x_axis(UNIT, voice(f"figures.calibration.{kind}_x"))
     histogram.y_axis((0, max(b.share for _, _, c in drawn for b in c.bins) * 1.05), voice("figures.share_of_rows"))
     diagram.line([0, 1], [0, 1], GUIDE)
-    for index, (model, line, calibrated) in enumerate(drawn):
+    for model, line, calibrated in drawn:
         x, y = [b.predicted for b in calibrated.bins], [b.observed.value for b in calibrated.bins]
         if len(drawn) <= _MOST_WITH_INTERVALS or model.name == voice.evaluation.verdict.leader:
             ends = [(b.predicted, b.observed.low, b.predicted, b.observed.high) for b in calibrated.bins]
             diagram.segments(ends, Pen(line.colour, (), 0.8), alpha=0.55)
         diagram.line(x, y, line)
         diagram.dots(x, y, line.colour, 4)
-        width = 0.09 / len(drawn)
-        left = np.array([b.low for b in calibrated.bins]) + 0.005 + index * width
-        histogram.boxes(left, 0, left + width, [b.share for b in calibrated.bins], line.colour)
+        shares = np.zeros(BINS)
+        shares[[round(BINS * b.low) for b in calibrated.bins]] = [b.share for b in calibrated.bins]
+        edges = np.linspace(0, 1, BINS + 1)
+        histogram.boxes(edges[:-1], 0, edges[1:], shares, line.colour, 0.25 if len(drawn) == 1 else 0.06)
+        histogram.line(np.repeat(edges, 2), np.r_[0, np.repeat(shares, 2), 0], line)
     sheet.key += [
         *model_key((model, line) for model, line, _ in drawn),
         KeyEntry(voice("figures.calibration.perfect"), GUIDE),

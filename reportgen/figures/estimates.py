@@ -66,7 +66,10 @@ def differences(voice: Voice) -> Sheet | None:
     if not columns:
         return None
     colours = [pen_of(voice, rival).colour for rival in rivals]
-    sheet = forest(rivals, colours, columns)
+    short = dict(zip([reference, *rivals], shortened([reference, *rivals], 68), strict=True))
+    sheet = forest(
+        [" − ".join(short[name] for name in e.against_reference(rival)) for rival in rivals], colours, columns
+    )
     sheet.note = foremost_note(voice, _MOST_ROWS)
     return sheet
 

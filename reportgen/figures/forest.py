@@ -28,6 +28,7 @@ class Column:
     neutral: float | None = None
     log: bool = False
     limits: tuple[float, float] | None = None
+    possible: tuple[float, float] = (-math.inf, math.inf)
 
 
 def forest(labels: Sequence[str], colours: Sequence[str], columns: Sequence[Column], across: int = 3) -> Sheet:
@@ -54,7 +55,9 @@ def draw_column(panel: Panel, column: Column, labels: Sequence[str], colours: Se
 
     points = np.array([[scaled(end) for end in (e.value, e.low, e.high)] for e in column.estimates])
     marks, neutral = np.array([scaled(mark) for mark in column.marks]), scaled(column.neutral)
-    limits = column.limits or padded([*points.ravel(), *marks, neutral], 0.12 if np.isinf(points).any() else 0.06)
+    # Beside an end at zero or infinity, a narrow axis would make a vast ratio look slight.
+    reach = (-1, 1) if column.log and np.isinf(points).any() else ()
+    limits = column.limits or _within(padded([*points.ravel(), *marks, neutral, *reach]), column.possible)
     panel.x_axis(limits, at=_log_ticks(limits, panel.width) if column.log else None)
     panel.y_range((len(points) - 0.35, -0.65))
     for row, label in enumerate(labels):
@@ -71,6 +74,12 @@ def draw_column(panel: Panel, column: Column, labels: Sequence[str], colours: Se
                 panel.marks(np.full(len(open_ended), edge), open_ended, marker, colour)
     if np.isfinite(marks).any():
         panel.marks(np.where(np.isfinite(marks), marks, np.nan), rows, "D", MUTED, 3.4)
+
+
+def _within(limits: tuple[float, float], possible: tuple[float, float]) -> tuple[float, float]:
+    spare = 0.03 * (limits[1] - limits[0])
+    low, high = max(limits[0], possible[0] - spare), min(limits[1], possible[1] + spare)
+    return (low, high) if high - low > 10 * spare else limits
 
 
 def _log_ticks(limits: tuple[float, float], width: float) -> dict[float, str]:

@@ -16,7 +16,9 @@ def trends(voice: Voice) -> Sheet | None:
     dates = max((trend.created for trend in history.trends), key=len)
     metrics = list(history.trends[0].metrics)
     sheet, panels = grid(len(metrics), 2, 84, titled=True, left=36)
-    ticks = {float(run - len(dates)): dates[run][:10] for run in {0, len(dates) // 2, len(dates) - 1}}
+    marked = {0, len(dates) // 2, len(dates) - 1}
+    shown = slice(10) if len({dates[run][:10] for run in marked}) == len(marked) else slice(5, 16)
+    ticks = {float(run - len(dates)): dates[run][shown].replace("T", " ") for run in marked}
     for panel, metric in zip(panels, metrics, strict=True):
         panel.title(voice.name(metric))
         panel.x_axis(padded([-len(dates), -1], 0.1), at=dict(sorted(ticks.items())))

@@ -11,6 +11,7 @@ from reportgen.figures.models import model_key, with_pens
 from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
 from reportgen.figures.style import GUIDE, INK, MUTED, KeyEntry, Pen
 from reportgen.language.voice import Voice
+from reportgen.metrics import METRICS
 from reportgen.results import Model
 
 _MOST_DOTS = 200
@@ -76,7 +77,12 @@ def training(voice: Voice) -> Sheet | None:
     if not drawn:
         return None
     columns = [
-        Column(voice.name(id), [m.metrics[id] for m, _, _ in drawn], [fit.metrics[id].value for _, _, fit in drawn])
+        Column(
+            voice.name(id),
+            [m.metrics[id] for m, _, _ in drawn],
+            [fit.metrics[id].value for _, _, fit in drawn],
+            possible=METRICS[voice.evaluation.task][id].range,
+        )
         for id in voice.evaluation.headline_metrics
         if all(id in fit.metrics for _, _, fit in drawn)
     ]
@@ -107,9 +113,10 @@ def bias_variance(voice: Voice) -> Sheet | None:
         # Only squared loss adds up, so only its bars are stacked.
         panel.boxes(0, row - 0.34, bias, row + (0.34 if squared else 0), line.colour)
         panel.boxes(bias * squared, row - 0.34 * squared, bias * squared + variance, row + 0.34, line.colour, 0.35)
+    colour = drawn[0][1].colour if len(drawn) == 1 else INK
     sheet.key += [
-        KeyEntry(voice.name("bias"), Pen(INK), "box"),
-        KeyEntry(voice.name("variance"), Pen("#b0b3b6"), "box"),
+        KeyEntry(voice.name("bias"), Pen(colour), "box"),
+        KeyEntry(voice.name("variance"), Pen(colour), "pale box"),
     ]
     return sheet
 

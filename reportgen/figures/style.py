@@ -36,7 +36,7 @@ class KeyEntry:
 
     label: str
     pen: Pen
-    mark: Literal["line", "dot", "ring", "diamond", "box"] = "line"
+    mark: Literal["line", "dot", "ring", "diamond", "box", "pale box"] = "line"
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from reportgen.results import Estimate
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_PLACES = 7
+_HALF_UP = 1 + 1e-15
 
 
 def fixed(value: float, places: int) -> str:
@@ -15,9 +16,8 @@ def fixed(value: float, places: int) -> str:
     if value and (abs(value) >= 1e12 or (places > _MOST_PLACES and abs(value) < 1e-4)):
         mantissa, exponent = f"{value:.{min(max(_magnitude(value) + places, 1), 4)}e}".split("e")
         return f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPT)}".replace("-", "−")
-    return f"{round(value, places) + 0.0:,.{max(places, 0) if value or places <= _MOST_PLACES else 0}f}".replace(
-        "-", "−"
-    )
+    places = places if value or places <= _MOST_PLACES else 0
+    return f"{round(value * _HALF_UP, places) + 0.0:,.{max(places, 0)}f}".replace("-", "−")
 
 
 def _magnitude(value: float) -> int:
@@ -81,6 +81,12 @@ def unbounded_places(estimate: Estimate, least_digits: int) -> int:
         return own if value else 0
     places = 1 - _magnitude(width)
     return max(places, own) if value and (estimate.low or 0) >= 0 else places
+
+
+def ratio_digits(estimate: Estimate) -> int:
+    """Three, and more where the interval's ends would otherwise print alike."""
+    spread = estimate.high / estimate.low - 1 if estimate.low and estimate.high else 1.0
+    return min(max(3, 2 - _magnitude(spread * 2)), _MOST_PLACES)
 
 
 def percent(value: float, usual: int = 3) -> str:

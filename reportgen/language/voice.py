@@ -34,6 +34,10 @@ class Shown(NamedTuple):
     range: str
 
 
+def as_label(term: str) -> str:
+    return term[:1].upper() + term[1:] if term[:1].isascii() else term
+
+
 def _spaced(entry: str, values: dict[str, object]) -> str:
     """Filled in, with a space wherever a placeholder brings Latin text and Han together. Users' text is untouched."""
     sentence = ""
@@ -110,7 +114,7 @@ class Voice(Words):
         if record is None:
             return metric
         term = self(f"{record.text_key}.short") if short and self.has(f"{record.text_key}.short") else self.term(metric)
-        return term[:1].upper() + term[1:]
+        return as_label(term)
 
     def show(self, estimate: Estimate, metric: str | None = None) -> Shown:
         """`metric` sets the scale; without it the estimate is a share."""
@@ -128,8 +132,7 @@ class Voice(Words):
             return "–"
         like = like or Estimate(value)
         if metric in _RATIOS:
-            narrow = like.low and like.high and like.high / like.low < 1.05
-            return digits.significant(value, 4 if narrow else 3)
+            return digits.significant(value, digits.ratio_digits(like))
         return digits.fixed(value, self._places(like, metric))
 
     def _is_share(self, estimate: Estimate, metric: str | None) -> bool:

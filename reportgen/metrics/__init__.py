@@ -21,7 +21,7 @@ _SUITES: dict[Task, tuple[Metric, ...]] = {
         class_losses.ERROR_RATE,
         averages.BALANCED_ACCURACY,
         class_losses.TOP_5_ACCURACY,
-        *averages.AVERAGES,
+        *averages.AVERAGES_OF_ONE_LABEL,
         *averages.AGREEMENTS,
         class_scores.MACRO_AUC,
         class_scores.HAND_TILL_AUC,

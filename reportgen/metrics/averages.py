@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.metrics.labels import F1, PRECISION, RECALL
-from reportgen.metrics.means import effective_rows, effective_wilson
+from reportgen.metrics.means import effective_rows, effective_wilson, share_of_rows
 from reportgen.metrics.record import SIGNED_SHARE, Metric, interval
 from reportgen.metrics.samples import (
     Context,
@@ -176,6 +177,11 @@ AVERAGES = (
     _pooled(RECALL, "{ΣTP} / ({ΣTP} + {ΣFN})"),
     _pooled(F1, "2 × {ΣTP} / (2 × {ΣTP} + {ΣFP} + {ΣFN})"),
     *(_mean_over_classes(f"weighted_{b.id}", symbol, b, lambda c: c.positives) for symbol, b in _BASES.items()),
+)
+AVERAGES_OF_ONE_LABEL = tuple(
+    # With one class per row these are the accuracy, and so must have its interval.
+    replace(metric, interval=share_of_rows) if metric.id.startswith(("micro", "weighted_recall")) else metric
+    for metric in AVERAGES
 )
 BALANCED_ACCURACY = _mean_over_classes(
     "balanced_accuracy", "R", RECALL, lambda cells: cells.positives > 0, text="balanced_accuracy_many"

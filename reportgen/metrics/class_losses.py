@@ -122,6 +122,6 @@ SET_METRICS = (
     mean_loss("jaccard", "Σ J_i", _overlap, interval=bounded_mean, direction="higher", range=SHARE),
 )
 LABEL_LOSSES = (
-    mean_loss("log_loss", "−ΣΣ ln p_true / K", lambda rows: binary_log_loss(rows).mean(axis=1), **_CALIBRATION),
-    mean_loss("brier", "ΣΣ (p − y)² / K", lambda rows: binary_brier(rows).mean(axis=1), range=SHARE, **_CALIBRATION),
+    mean_loss("log_loss", "−Σ (Σ ln p_true / K)", lambda rows: binary_log_loss(rows).mean(axis=1), **_CALIBRATION),
+    mean_loss("brier", "Σ (Σ (p − y)² / K)", lambda rows: binary_brier(rows).mean(axis=1), range=SHARE, **_CALIBRATION),
 )

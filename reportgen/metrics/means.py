@@ -60,7 +60,9 @@ def studentized(metric: Metric, sample: Sample) -> tuple[Bounds, str]:
 @interval("bootstrap_t", "delta")
 def bootstrap_t(metric: Metric, sample: Sample, value: float) -> tuple[Bounds, str]:
     (below, above), method = studentized(metric, sample)
-    return (value + below, value + above), method
+    # A few rows can put the lower end under zero, which a mean of losses that are not all zero cannot be.
+    low = value * math.exp(below / value) if metric.range[0] == 0 and 0 < value <= -below else value + below
+    return (low, value + above), method
 
 
 def effective_wilson(metric: Metric, sample: Sample, value: float, span: Bounds, mistake: float) -> Bounds:

@@ -65,7 +65,9 @@ def _bounded(whole_class: float) -> Interval:
 @interval("influence_and_optimism")
 def _costly(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
     dearest = max(sample.context.cost_fp, sample.context.cost_fn)
-    return _allowing_for_optimism(metric, sample, value, up_to(metric, sample, value, dearest))
+    (low, high), method = _allowing_for_optimism(metric, sample, value, up_to(metric, sample, value, dearest))
+    # At any prevalence, one of the two constant answers costs no more than this.
+    return (low, min(high, 1 / (1 / sample.context.cost_fp + 1 / sample.context.cost_fn))), method
 
 
 def _influence_at(sample: BinarySample, metric: Metric, threshold: float) -> Influence:

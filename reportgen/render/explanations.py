@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.language import digits
@@ -9,6 +10,8 @@ from reportgen.language.printable import strong
 from reportgen.language.voice import Voice
 from reportgen.metrics.record import SYMBOL, Metric
 from reportgen.results import Model, Test
+
+_ON_ROWS = ("mcnemar", "delong", "paired_t", "influence", "wilcoxon")
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,15 @@ def _working(voice: Voice, record: Metric, model: Model, value: str) -> str:
     terms = model.terms.get(record.id, {})
 
     def number(symbol: re.Match[str]) -> str:
-        term = terms[symbol[1]]
+        term = round(terms[symbol[1]], 12) if record.section == "calibration" else terms[symbol[1]]
         return digits.plain(term) if term >= 0 else f"({digits.plain(term)})"
 
     filled = SYMBOL.sub(number, record.formula)
     if "=" in record.formula:
         return f"{symbolic(record)} = {filled.rpartition(' = ')[2]}"
-    # Under repeats the terms are pooled, while the value is the mean of the repeats' own.
-    sign = "≈" if voice.evaluation.design.startswith(("repeated", "bootstrap")) and not record.pooled else "="
-    return f"{symbolic(record)} = {filled} {sign} {value}" if terms else f"{symbolic(record)} = {value}"
+    if (pooled := voice.number(terms.get("pooled"), record.id, model.metrics[record.id])) not in (value, "–"):
+        value = voice("explain.pooled", pooled=pooled, mean=value)
+    return " = ".join(dict.fromkeys([symbolic(record), filled])) + f" = {value}"
 
 
 def _key(test: Test) -> str:
@@ -69,17 +72,32 @@ def explain_test(voice: Voice, test: Test) -> Explanation:
     if test.test == "wilcoxon" and voice.evaluation.ranking:
         key = "tests.wilcoxon_datasets"
     values = _test_values(voice, test)
-    sentences, working = [voice(f"{key}.asks", **values), voice(f"{key}.why", **values)], ""
     if test.p is None:
-        sentences.append(voice("explain.no_test", reason=voice(f"reasons.{test.reason}")))
+        working, answer = "", [voice("explain.no_test", reason=voice(f"reasons.{test.reason}"))]
     else:
-        working = voice(f"{key}.working", **values)
-        significant = (
-            test.p if test.p_adjusted is None else test.p_adjusted
-        ) < 1 - voice.evaluation.settings.confidence
-        own = f"{key}.{'yes' if significant else 'no'}"
-        sentences.append(voice(own if voice.has(own) else f"explain.pair_{'yes' if significant else 'no'}", **values))
+        working, answer = voice(f"{key}.working", **values), list(_answer(voice, test, key, values))
+        if test.p_adjusted is not None and voice.p(test.p_adjusted) != voice.p(test.p):
+            working += voice("explain.adjusted", p=voice.p_is(test.p_adjusted))
+    sentences = [voice(f"{key}.asks", **values), *answer, voice(f"{key}.why", **values)]
     return Explanation(key.replace(".", "-"), voice(f"{key}.name"), working, sentences, voice(f"{key}.trap"))
+
+
+def _answer(voice: Voice, test: Test, key: str, values: dict[str, str]) -> Iterator[str]:
+    e = voice.evaluation
+    odds = e.model(test.models[0]).odds
+    if test.test.startswith("chi_square") and odds and min(map(min, odds.expected)) < 5:
+        yield voice("explain.small_expected")
+        return
+    p = test.p if test.p_adjusted is None else test.p_adjusted
+    outcome = "yes" if p is not None and p < 1 - e.settings.confidence else "no"
+    yield voice(f"{key}.{outcome}" if voice.has(f"{key}.{outcome}") else f"explain.pair_{outcome}", **values)
+    if (
+        outcome == "yes"
+        and test.test in _ON_ROWS
+        and len(test.models) == 2
+        and any(t.test == "fold_t" for t in e.tests)
+    ):
+        yield voice("explain.these_fits")
 
 
 def _test_values(voice: Voice, test: Test) -> dict[str, str]:
@@ -100,5 +118,13 @@ def _test_values(voice: Voice, test: Test) -> dict[str, str]:
     ):
         values["difference"] = digits.plain(log_odds, 3)
     if ranking := voice.evaluation.ranking:
-        values |= {"datasets": str(len(ranking.datasets)), "critical": digits.fixed(ranking.critical_difference, 3)}
+        n, k, f = len(ranking.datasets), len(ranking.mean_ranks), test.statistic or 0
+        values |= {
+            "datasets": str(n),
+            "k": str(k),
+            "critical": digits.fixed(ranking.critical_difference, 3),
+            "q": digits.fixed(ranking.critical_difference / math.sqrt(k * (k + 1) / (6 * n)), 3),
+            "gap": digits.plain(abs(difference or 0), 3),
+            "chi": digits.plain(n * (k - 1) / (1 + (n - 1) / f) if f > 0 else 0),
+        }
     return values

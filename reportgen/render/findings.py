@@ -8,6 +8,7 @@ from reportgen.language.voice import Voice
 from reportgen.results import Estimate, Finding, Gate
 
 _COUNTED_PER_MODEL = ("missing_truth", "missing_predictions")
+_TOLD_BY_THE_HEADLINE = ("worse_than_trivial", "not_above_trivial")
 _MOST_SLICES = 3
 _MOST_GATES = 3
 
@@ -18,19 +19,33 @@ def finding_sentences(voice: Voice) -> list[str]:
     for code, same in itertools.groupby(e.findings, lambda finding: finding.code):
         found = sorted(same, key=lambda finding: finding.model != e.verdict.leader)
         own = [finding for finding in found if finding.model == found[0].model]
-        others = list(dict.fromkeys(f.model for f in found if f.model and f.model != found[0].model))
+        others = list({f.model: f for f in found if f.model and f.model != found[0].model}.values())
+        if code in _TOLD_BY_THE_HEADLINE and len(e.models) == 1:
+            continue
         if code in _COUNTED_PER_MODEL:
             sentences.append(_left_out(voice, found))
             continue
         sentences += dict.fromkeys(_sentence(voice, finding) for finding in own[: _MOST_SLICES if own[0].column else 1])
         if others:
             key = "findings.likewise_slices" if own[0].column else "findings.likewise"
-            everyone = len(others) == len(e.models) - 1 > 1
-            names = voice("verdict.all_others") if everyone else voice.join(map(strong, others), 4)
-            sentences[-1] += voice("words.gap") + voice(key, models=names)
+            named = voice.join((_brief(voice, finding) for finding in others), 4)
+            sentences[-1] += voice("words.gap") + voice(key, models=named)
+        if code == "few_of_class" and found[0].level == e.positive_label and e.leader.curves:
+            sentences[-1] += voice("words.gap") + voice("findings.few_positives")
     if e.history and e.history.unreadable:
         sentences.append(voice("history.unreadable", files=voice.join(e.history.unreadable, 4)))
     return sentences
+
+
+def _brief(voice: Voice, finding: Finding) -> str:
+    """A model with the one number of its own that the sentence was about."""
+    model = strong(finding.model or "")
+    if finding.threshold is not None:
+        return voice("findings.with_value", model=model, value=digits.exact(finding.threshold))
+    if finding.metric is None:
+        return model
+    value = voice.show(Estimate(finding.value, finding.low, finding.high), finding.metric).value
+    return voice("findings.with_value", model=model, value=value)
 
 
 def _left_out(voice: Voice, found: list[Finding]) -> str:
@@ -69,7 +84,7 @@ def gate_detail(voice: Voice, gate: Gate) -> str:
     if gate.value is None or gate.bound is None:
         return voice("gates.without_value", reason=voice(f"reasons.{gate.reason}"))
     # Enough digits to show why: a value that misses its bound must not print as equal to it.
-    count = next((d for d in range(4, 13) if digits.plain(gate.value, d) != digits.plain(gate.bound, d)), 4)
+    count = next((d for d in range(3, 13) if digits.plain(gate.value, d) != digits.plain(gate.bound, d)), 3)
     return voice("gates.against", value=digits.plain(gate.value, count), bound=digits.plain(gate.bound, count))
 
 

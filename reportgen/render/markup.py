@@ -21,10 +21,6 @@ def prose(value: object) -> object:
     return Markup(_FLAG.sub(r"<code>\g<0></code>", escape(value)).replace(STRONG, "<b>").replace(END_STRONG, "</b>"))
 
 
-def label(term: str) -> str:
-    return term[:1].upper() + term[1:]
-
-
 def formula(text: str) -> Markup:
     """Lowers subscripts, which follow a single letter or a few capitals. For the catalogue's text only."""
     return Markup(re.sub(r"(?<=[A-Za-z])_([A-Za-zŷ\d]+)", r"<sub>\1</sub>", escape(unmarked(text))))
@@ -54,6 +50,7 @@ def swatch(entry: KeyEntry) -> str:
         "ring": f'<circle cx="16" cy="4" r="2.6" {hollow}/>',
         "diamond": f'<path d="M16 1.3l2.7 2.7l-2.7 2.7l-2.7-2.7z" {hollow}/>',
         "box": f'<path d="M11 1h9v6h-9z" fill="{pen.colour}"/>',
+        "pale box": f'<path d="M11 1h9v6h-9z" fill="{pen.colour}" fill-opacity="0.35"/>',
     }[entry.mark]
     return data_uri(
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 8">{shape}</svg>'.encode(), "image/svg+xml"

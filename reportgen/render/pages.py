@@ -15,7 +15,7 @@ from reportgen.figures.style import Drawing, KeyEntry, pen
 from reportgen.language import digits
 from reportgen.language.catalogue import TEMPLATES
 from reportgen.language.printable import strong, unmarked
-from reportgen.language.voice import Voice
+from reportgen.language.voice import Voice, as_label
 from reportgen.render import assets, captions, findings, markup, reading
 from reportgen.render.contents import Contents
 from reportgen.render.explanations import explain_metric, explain_test, short_name
@@ -41,7 +41,7 @@ def _new_environment(folder: str | None, finalize: Callable[[object], object], a
     )
     environment.filters |= {
         "formula": markup.formula,
-        "label": markup.label,
+        "label": as_label,
         "test_name": short_name,
         "strong": strong,
         "unmarked": unmarked,

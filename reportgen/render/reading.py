@@ -40,7 +40,9 @@ def model_rows(source: Predictions | Evaluation) -> list[ModelRows]:
 
 def roles(words: Words, file: InputFile) -> str:
     return words("words.semicolon").join(
-        words("reading.role", role=words(f"roles.{role}"), columns=words.join(columns, 4))
+        words("roles.costs")
+        if role == "costs"
+        else words("reading.role", role=words(f"roles.{role}"), columns=words.join(columns, 4))
         for role, columns in file.roles.items()
         if columns
     )

@@ -9,11 +9,12 @@ from reportgen.language import digits
 from reportgen.language.printable import strong
 from reportgen.language.voice import Voice
 from reportgen.render.explanations import short_name
-from reportgen.results import Estimate, Model, Standing, Test
+from reportgen.results import Estimate, Standing, Test, Trend
 
 _MANY_ROWS = 100_000
 _MOST_SENTENCES = 5
 _MOST_NAMES = 4
+_NO_SKILL = ("inverted", "worse_than_trivial", "not_above_trivial")
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,20 @@ class Summary:
 def summary(voice: Voice) -> Summary:
     e = voice.evaluation
     headline, *opening = _comparison(voice) if e.verdict.standings else _alone(voice)
-    sentences = [*opening, *_since_last_run(voice), *_target(voice), *_in_practice(voice, e.leader), *_deployed(voice)]
-    return Summary(headline, sentences[:_MOST_SENTENCES])
+    if graver := _graver_news(voice):
+        headline, opening = graver, [headline + voice("words.stop"), *opening] if e.verdict.standings else opening
+    later = (_since_last_run, _costs, _target, _association, _in_practice, _deployed)
+    return Summary(headline, [*opening, *(sentence for tell in later for sentence in tell(voice))][:_MOST_SENTENCES])
+
+
+def _graver_news(voice: Voice) -> str | None:
+    """What a reviewer must hear before who is ahead."""
+    e = voice.evaluation
+    change = _change(voice)
+    if change and change.value and excludes(change, 0) and (change.value < 0) == (e.verdict.direction == "higher"):
+        return voice("verdict.got_worse")
+    poor = {finding.model for finding in e.findings if finding.code in _NO_SKILL and finding.metric == e.primary_metric}
+    return voice("verdict.none_above_trivial") if len(poor) == len(e.models) > 1 else None
 
 
 def _alone(voice: Voice) -> Iterator[str]:
@@ -35,13 +48,18 @@ def _alone(voice: Voice) -> Iterator[str]:
     if estimate.value is None:
         yield voice("verdict.alone.undefined", reason=voice(f"reasons.{estimate.reason}"))
         return
-    value = voice.show(estimate, e.primary_metric).value
-    if trivial is None or estimate.low is None:
-        yield voice("verdict.alone.plain", value=value)
+    ahead = trivial is not None and (estimate.value > trivial) == (e.verdict.direction == "higher")
+    if any(finding.code == "one_class" for finding in e.findings):
+        outcome = "one_class"
+    elif trivial is None or estimate.low is None:
+        outcome = "plain"
+    elif ahead and excludes(estimate, trivial):
+        outcome = "better"
+    elif e.primary_metric == "accuracy" and (odds := e.leader.metrics.get("odds_ratio")) and (odds.low or 0) > 1:
+        outcome = "associated"
     else:
-        ahead = (estimate.value > trivial) == (e.verdict.direction == "higher")
-        outcome = "undecided" if not excludes(estimate, trivial) else "better" if ahead else "worse"
-        yield voice(f"verdict.alone.{outcome}", value=value)
+        outcome = "worse" if excludes(estimate, trivial) else "undecided"
+    yield voice(f"verdict.alone.{outcome}", value=voice.show(estimate, e.primary_metric).value)
     yield _level(voice)
 
 
@@ -73,7 +91,7 @@ def _comparison(voice: Voice) -> Iterator[str]:
             if listed
         )
     yield _evidence(voice, closest)
-    if e.leader.trivial.get(e.primary_metric) is not None and len(standings) == 1:
+    if e.leader.trivial.get(e.primary_metric) is not None and closest.outcome != "untested":
         yield _level(voice)
 
 
@@ -88,7 +106,9 @@ def _level_with_leader(voice: Voice, model: str) -> bool:
 def _named(voice: Voice, outcome: str) -> str:
     standings = voice.evaluation.verdict.standings
     names = [strong(standing.model) for standing in standings if standing.outcome == outcome]
-    return voice("verdict.all_others") if len(names) == len(standings) else voice.join(names, _MOST_NAMES)
+    if len(names) < len(standings):
+        return voice.join(names, _MOST_NAMES)
+    return voice("verdict.all_others" if outcome in ("better", "worse") else "verdict.any_other")
 
 
 def _evidence(voice: Voice, standing: Standing) -> str:
@@ -153,9 +173,9 @@ def _rank_evidence(voice: Voice, test: Test) -> str:
 
 
 def cited(voice: Voice, test: Test) -> str:
-    assert test.p_adjusted is not None
-    key = "verdict.cite" if test.p_adjusted == test.p else "verdict.cite_adjusted"
-    return voice(key, test=short_name(test, voice), p=voice.p_is(test.p_adjusted))
+    adjusted = test.p_adjusted not in (None, test.p)
+    p = voice.p_is((test.p_adjusted if adjusted else test.p) or 0)
+    return voice("verdict.cite_adjusted" if adjusted else "verdict.cite", test=short_name(test, voice), p=p)
 
 
 def _target(voice: Voice) -> Iterator[str]:
@@ -168,16 +188,36 @@ def _target(voice: Voice) -> Iterator[str]:
     test, kind = own[0], "trivial" if e.settings.target_error is None else "given"
     error, target = test.terms["error_rate"], test.terms["target"]
     outcome = "above" if error >= target else "below" if (test.p or 0) < 1 - e.settings.confidence else "undecided"
-    yield voice(
-        f"verdict.target.{kind}_{outcome}",
-        error=voice.percent(error),
-        target=voice.percent(target),
-        test=cited(voice, test),
-    )
+    outcome = "level" if kind == "trivial" and math.isclose(error, target) else outcome
+    numbers = {"error": voice.percent(error), "target": voice.percent(target), "test": cited(voice, test)}
+    aside = voice("words.gap") + voice("verdict.any_label") if e.task == "multilabel" else ""
+    yield voice(f"verdict.target.{kind}_{outcome}", **numbers) + aside
 
 
-def _in_practice(voice: Voice, model: Model) -> Iterator[str]:
+def _association(voice: Voice) -> Iterator[str]:
+    """For a lone 2x2 table, which may as well be one of exposure and outcome."""
+    e = voice.evaluation
+    tests = [test for test in e.tests if test.test in ("fisher", "wald") and test.p is not None]
+    if tests and len(e.models) == 1 and e.leader.score_kind is None:
+        estimate = voice.with_interval(e.leader.metrics["odds_ratio"], "odds_ratio")
+        yield voice("verdict.association", estimate=estimate, test=cited(voice, tests[0]))
+
+
+def _costs(voice: Voice) -> Iterator[str]:
+    e, id = voice.evaluation, "cost_sensitive_error"
+    if (e.settings.costs or e.settings.cost_fp != e.settings.cost_fn) and e.primary_metric != id:
+        cost = e.leader.metrics[id]
+        yield voice(
+            "verdict.costs",
+            estimate=voice.with_interval(cost, id),
+            trivial=voice.number(e.leader.trivial[id], id, cost),
+        )
+
+
+def _in_practice(voice: Voice) -> Iterator[str]:
+    model = voice.evaluation.leader
     task, metrics = voice.evaluation.task, model.metrics
+    weakest = next((label for label in model.weakest_classes if model.support[label]), None)
     if task == "binary" and metrics["recall"].value is not None and metrics["fpr"].value is not None:
         rates = {id: voice.percent(metrics[id].value) for id in ("recall", "fpr", "precision")}
         how = {"labels": "labels", "youden": "tuned"}.get(model.threshold_rule or "", "threshold")
@@ -186,8 +226,8 @@ def _in_practice(voice: Voice, model: Model) -> Iterator[str]:
     elif task == "regression":
         errors = {id: voice.show(metrics[id], id).value for id in ("median_ae", "max_error")}
         yield voice("verdict.practice.regression", **errors)
-    elif model.weakest_classes and (f1 := model.per_class[model.weakest_classes[0]]["f1"]).value != 1:
-        sentence = voice(f"verdict.practice.{task}", label=model.weakest_classes[0], f1=voice.with_interval(f1))
+    elif weakest is not None and (f1 := model.per_class[weakest]["f1"]).value != 1:
+        sentence = voice(f"verdict.practice.{task}", label=weakest, f1=voice.with_interval(f1))
         for pair in model.most_confused[:1]:
             values = {"truth": pair.truth, "predicted": pair.predicted, "share": voice.percent(pair.share)}
             sentence += voice("words.gap") + voice("verdict.practice.confusion", **values)
@@ -204,12 +244,20 @@ def _deployed(voice: Voice) -> Iterator[str]:
         )
 
 
-def _since_last_run(voice: Voice) -> Iterator[str]:
+def _trend(voice: Voice) -> Trend | None:
     e = voice.evaluation
-    for trend in e.history.trends if e.history else ():
-        change = trend.changes[e.primary_metric]
-        if trend.model == e.verdict.leader and change.value is not None:
-            key = "same" if change.value == 0 else "real" if excludes(change, 0) else "noise"
-            sentence = voice(f"verdict.change.{key}", change=voice.with_interval(change, e.primary_metric))
-            changed = trend.data_changed or trend.changed_settings
-            yield sentence + (voice("words.gap") + voice("verdict.change.incomparable") if changed else "")
+    return next((trend for trend in e.history.trends if trend.model == e.verdict.leader), None) if e.history else None
+
+
+def _change(voice: Voice) -> Estimate | None:
+    trend = _trend(voice)
+    return trend.changes[voice.evaluation.primary_metric] if trend else None
+
+
+def _since_last_run(voice: Voice) -> Iterator[str]:
+    trend, change = _trend(voice), _change(voice)
+    if trend and change and change.value is not None:
+        key = "same" if change.value == 0 else "real" if excludes(change, 0) else "noise"
+        sentence = voice(f"verdict.change.{key}", change=voice.with_interval(change, voice.evaluation.primary_metric))
+        changed = trend.data_changed or trend.changed_settings
+        yield sentence + (voice("words.gap") + voice("verdict.change.incomparable") if changed else "")

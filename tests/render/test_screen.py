@@ -60,7 +60,7 @@ def test_the_explorer_follows_the_keyboard_with_the_right_numbers(visit):
     assert threshold < 0.5
     cells = [int(readout(page, name)) for name in ("tn", "fp", "fn", "tp")]
     assert cells == confusion_matrix(truth, scores >= threshold).ravel().tolist()
-    assert float(readout(page, "f1")) == round(f1_score(truth, scores >= threshold), 3)
+    assert float(readout(page, "f1")) == pytest.approx(f1_score(truth, scores >= threshold), abs=5.1e-4)
     diagonal = page.evaluate("document.querySelector('#roc-diagonal path').getBBox().height")
     assert float(ring.get_attribute("cy")) - page.evaluate(
         "document.querySelector('#roc-diagonal path').getBBox().y"

@@ -32,8 +32,17 @@ EDGES = {
         lambda **o: reportgen.evaluate(TRUTH, {"a": TRUTH, "b": SCORES}, **o),
         "a beats b on accuracy",
     ),
-    "marker": (lambda **o: reportgen.evaluate(TRUTH, 40 * SCORES, **o), "Youden’s was fitted"),
+    "marker": (lambda **o: reportgen.evaluate(TRUTH, 40 * SCORES, **o), "no natural threshold"),
     "ten million rows": (lambda **o: reportgen.evaluate(MANY, pred=["a", "b"], count="n", **o), "judge it by its size"),
+    "exposure": (
+        lambda **o: reportgen.evaluate([1, 0, 1, 0], [1, 1, 0, 0], count=[30, 120, 5, 200], **o),
+        "are 10.0 (95% CI",
+    ),
+    "costs": (lambda **o: reportgen.evaluate(TRUTH, SCORES, cost_fn=5, **o), "At your costs"),
+    "all poor": (
+        lambda **o: reportgen.evaluate(TRUTH, {"a": SCORES[::-1], "b": 1 - SCORES}, **o),
+        "No model is shown to beat",
+    ),
     "one group": (lambda **o: reportgen.evaluate(TRUTH, SCORES, group=[1] * 300, **o), "no interval can be given"),
     "weights": (lambda **o: reportgen.evaluate(TRUTH, SCORES, weight=SCORES[::-1], **o), "effective n"),
     "other rows": (lambda **o: reportgen.evaluate({"a": CASES[:150], "b": CASES[150:]}, **o), "no paired test"),
@@ -84,6 +93,11 @@ def test_a_lower_is_better_metric_turns_the_sentence():
     told = repr(reportgen.evaluate(*CANCER, metric="brier", baseline="logistic"))
     assert "The baseline, logistic, is ahead of tree" in told
     assert re.search(r"Brier score of logistic is 0\.\d+ lower than that of tree \(95% CI 0\.", told)
+
+
+def test_under_repeats_a_formula_shows_the_value_that_its_numbers_give():
+    report = reportgen.evaluate(truth=[1, 0, 1, 0] * 2, pred=[1, 0, 0, 0, 1, 1, 1, 1], repeat=[1] * 4 + [2] * 4)
+    assert "1.5 / 2.5 = 0.60 pooled; the mean of the repeats is 0.75" in visible_text(report)
 
 
 def test_a_report_holds_no_ids_or_paths_unless_asked(tmp_path):

@@ -14,7 +14,7 @@ def test_junit_has_a_case_for_each_gate(tmp_path):
     assert [suite.get(count) for count in ("tests", "failures", "skipped")] == ["4", "1", "2"]
     (failed,) = suite.findall("testcase[failure]")
     assert (failed.get("classname"), failed.get("name")) == ("tree", rules[0])
-    assert failed[0].get("message") == "0.9503 against 0.97"
+    assert failed[0].get("message") == "0.95 against 0.97"
 
 
 def test_users_text_stays_text_in_markdown_and_xml():

@@ -47,6 +47,15 @@ def test_a_constant_median_does_not_beat_the_trivial_model_on_absolute_error():
     ]
 
 
+def test_the_multilabel_curve_pools_all_labels():
+    rng = np.random.default_rng(0)
+    truth = (rng.random((30, 3)) < 0.4).astype(int)
+    scores, weights = (0.3 * truth + 0.7 * rng.random((30, 3))).round(1), rng.integers(1, 4, 30)
+    curve = reportgen.evaluate(truth, scores, weight=weights).models[0].micro_curves.thresholds
+    expected = roc_auc_score(truth, scores, average="micro", sample_weight=weights)
+    assert np.trapezoid(curve.recall, curve.fpr) == pytest.approx(expected, abs=1e-5)
+
+
 def test_the_notebook_view_is_the_page_in_a_frame():
     view = reportgen.evaluate(*binary())._repr_html_()
     assert view.startswith("<iframe")

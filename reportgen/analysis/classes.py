@@ -7,7 +7,8 @@ import numpy as np
 from reportgen.analysis.curves import outline
 from reportgen.metrics import PER_CLASS
 from reportgen.metrics.areas import AVERAGE_PRECISION, ROC_AUC
-from reportgen.metrics.samples import ManyClassSample, MulticlassSample
+from reportgen.metrics.samples import BinarySample, ManyClassSample, MulticlassSample, MultilabelSample
+from reportgen.predictions import Rows
 from reportgen.results import Confused, Curves, Metrics
 
 _WEAKEST = 20
@@ -45,3 +46,13 @@ def class_curves(sample: ManyClassSample, classes: Sequence[str], weakest: list[
     rankable = {label: s for label, s in zip(classes, sample.scored_classes, strict=True) if ROC_AUC.defined(s)}
     drawn = [label for label in weakest if label in rankable][:_MOST_CURVES]
     return {label: outline(scored, 50) for label, scored in rankable.items() if label in drawn}
+
+
+def micro_curves(sample: MultilabelSample) -> Curves | None:
+    """Of all (row, label) pairs ranked together."""
+    if not sample.has("scores"):
+        return None
+    mass = sample.weighting.mass
+    counts = None if mass is None else np.repeat(mass, sample.context.classes)
+    pairs = BinarySample(Rows(sample.truth.ravel(), scores=sample.scores.ravel(), counts=counts), sample.context)
+    return outline(pairs, 100) if ROC_AUC.defined(pairs) else None

@@ -22,7 +22,13 @@ from reportgen.metrics import METRICS
 from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.class_scores import top_label
 from reportgen.metrics.record import Metric
-from reportgen.metrics.samples import BinarySample, ManyClassSample, MulticlassSample, RegressionSample
+from reportgen.metrics.samples import (
+    BinarySample,
+    ManyClassSample,
+    MulticlassSample,
+    MultilabelSample,
+    RegressionSample,
+)
 from reportgen.options import Options
 from reportgen.predictions import Array, Predictions
 from reportgen.results import Metrics, Model, Test
@@ -104,6 +110,8 @@ def _many_classes(sample: ManyClassSample, classes: Sequence[str]) -> Parts:
         "class_curves": class_analysis.class_curves(sample, classes, weakest),
         "support": dict(zip(classes, map(whole, sample.cells.positives), strict=True)),
     }
+    if isinstance(sample, MultilabelSample):
+        parts["micro_curves"] = class_analysis.micro_curves(sample)
     if isinstance(sample, MulticlassSample):
         parts |= _table(sample.confusion, classes) | {"most_confused": class_analysis.most_confused(sample, classes)}
         if sample.has("confidence"):

@@ -9,7 +9,7 @@ from reportgen.figures.models import MOST_LINES, foremost_note, with_pens
 from reportgen.figures.sheet import Panel, Sheet
 from reportgen.figures.style import FAINT, GUIDE, HAIRLINE, INK, MUTED, KeyEntry, Pen, pen
 from reportgen.language.voice import Voice
-from reportgen.results import Curves, Metrics
+from reportgen.results import Curves, Estimate, Metrics
 
 OPERATING = Pen(INK, (), 0.8)
 
@@ -29,6 +29,8 @@ def series_of(voice: Voice) -> list[Series]:
         Series(label, pen(index), curves, leader.per_class[label])
         for index, (label, curves) in enumerate(leader.class_curves.items())
     ]
+    if leader.micro_curves:
+        of_classes.append(Series(voice("figures.micro_average"), Pen(INK, (), 2.2), leader.micro_curves, {}))
     return of_classes or [
         Series(m.name, line, m.curves, m.metrics, m.threshold if m.threshold_rule == "youden" else None)
         for m, line in with_pens(voice, MOST_LINES)
@@ -71,7 +73,9 @@ def _draw_roc_and_pr(roc: Panel, pr: Panel, series: Series) -> None:
     # Each gain in recall is held at the precision that it ends on, as average precision sums it.
     recall, precision = np.array(curve.recall), np.array([curve.precision[1], *curve.precision[1:]], float)
     pr.line(recall, precision, series.pen, drawstyle="steps-pre")
-    found, cleared, right = (series.metrics[id].value for id in ("recall", "specificity", "precision"))
+    found, cleared, right = (
+        series.metrics.get(id, Estimate(None)).value for id in ("recall", "specificity", "precision")
+    )
     if series.tuned is not None:
         # Its metrics are cross-fitted, and so need not lie on the curve; the threshold itself does.
         at = next(index for index, threshold in enumerate(curve.threshold) if threshold <= series.tuned)

@@ -152,7 +152,9 @@ class Voice(Words):
             estimates = [
                 model.metrics[metric] for model in self.evaluation.models if metric and metric in model.metrics
             ]
-            self._usual_places[metric] = max((self._own_places(e, metric) for e in estimates if e.value), default=-99)
+            self._usual_places[metric] = max(
+                (self._own_places(e, metric) for e in estimates if e.value not in (None, 0, 1)), default=-99
+            )
         own = self._own_places(estimate, metric)
         return own + (self._usual_places[metric] == own + 1)
 

@@ -106,6 +106,7 @@ class Model(Record, frozen=True):
     most_confused: list[Confused] = []
     curves: Curves | None = None
     class_curves: dict[str, Curves] = {}
+    micro_curves: Curves | None = None
     operating_points: list[OperatingPoint] = []
     top_shares: list[TopShare] = []
     at_prevalence: Metrics = {}

@@ -13,7 +13,7 @@ from reportgen.reading.families import Family, class_families, class_named, labe
 from reportgen.reading.labels import loose_key
 from reportgen.reading.numerals import MAYBE_LABELS, MISSING
 from reportgen.reading.table import Table
-from reportgen.reading.truth import is_discrete
+from reportgen.reading.truth import is_discrete, is_near
 from reportgen.reading.vocabulary import CODES, PRED, Name, parse_name
 
 Slot = Literal["pred", "score"]
@@ -110,9 +110,7 @@ class Judge:
             return True
         if not self.quantity or not column.numeric:
             return len(self.keys) <= 2 and column.within_one
-        errors = column.loose_numbers - self.truth.loose_numbers
-        known = np.isfinite(errors)
-        return bool(known.any() and np.mean(errors[known] ** 2) < 1.5 * np.var(self.truth.loose_numbers[known]))
+        return is_near(column, self.truth, 1.5)
 
     def is_truth_again(self, column: Column) -> bool:
         return alike(column, self.truth) and (not is_discrete(column) or column.keys == self.truth.keys)

@@ -118,12 +118,11 @@ def _words_used_as_labels(truth: Column, pred: Column | None, score: Column | No
 
 
 def _aliases(true: dict[str, str], predicted: dict[str, str]) -> dict[str, str]:
-    """Predicted labels that are true ones in another case, or in other words: 1 for yes."""
+    """Predicted labels that are true ones in another case, or in other words: 1 for yes, LABEL_2 for 2."""
     keys, unknown = list(true), [key for key in predicted if key not in true]
-    caseless = {key.casefold(): key for key in keys}
-    if len(caseless) == len(keys) and (
-        found := {k: caseless[k.casefold()] for k in unknown if k.casefold() in caseless}
-    ):
+    caseless = {prefix + key.casefold(): key for key in keys for prefix in ("", "label_")}
+    found = {key: caseless[key.casefold()] for key in unknown if key.casefold() in caseless}
+    if found and len(caseless) == 2 * len(keys):
         return found
     positive = conventional_positive(keys)
     sides = [polarity(key) for key in unknown]

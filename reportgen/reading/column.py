@@ -1,6 +1,7 @@
 """One column of a table, seen as labels, numbers or vectors."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -60,7 +61,7 @@ class Column:
         return replace(self, cells=forms.take(self.cells, rows), locate=lambda row: self.locate(int(rows[row])))
 
     def texts(self, rows: Array) -> list[str]:
-        return [self.text(row) for row in rows.tolist()]
+        return [_stripped(self.text(row)) or "" for row in rows.tolist()]
 
     def text(self, row: int) -> str:
         return forms.text_of(self.cells[row] if isinstance(self.cells, np.ndarray) else self.cells[row].as_py()).strip()
@@ -262,7 +263,7 @@ def _recode(factor: Factor, codes: list[int], levels: Sequence[str]) -> Factor:
 def _stripped(text: str) -> str | None:
     # Quotes stay on a cell that has a space before them.
     unquoted = re.sub(r'^\s+"(.*)"\s*$', r"\1", text)
-    return " ".join(_INVISIBLE.sub("", unquoted).split()) or None
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", unquoted)).split()) or None
 
 
 def _category(text: str) -> str | None:

@@ -12,7 +12,7 @@ from reportgen.reading.arrays import has_fraction, sample
 from reportgen.reading.column import Column, stack
 from reportgen.reading.labels import label_key, loose_key, polarity
 from reportgen.reading.numerals import MISSING
-from reportgen.reading.table import Table
+from reportgen.reading.table import UNNAMED, Table
 from reportgen.reading.vocabulary import (
     CONFIDENCE,
     KNOWN,
@@ -122,7 +122,8 @@ def label_families(table: Table, names: Sequence[str], labels: Sequence[str]) ->
 
 def class_families(table: Table, names: Sequence[str], truth: Column, labels: Sequence[str]) -> list[Family]:
     """Every set of columns that is one model's scores for the classes."""
-    families, free, spellings = [], list(names), Spellings(labels)
+    families, spellings = list(_spilled_families(table, names, labels)), Spellings(labels)
+    free = [name for name in names if not any(name in family.matrix.parts for family in families)]
     for pattern, members in _patterns(names, spellings):
         if len(members) < min(2, len(spellings)) or pattern.name.role == "truth" or not set(free) >= set(members):
             continue
@@ -131,6 +132,22 @@ def class_families(table: Table, names: Sequence[str], truth: Column, labels: Se
             families.append(Family(pattern, matrix))
             free = [name for name in free if name not in matrix.parts]
     return families + _unnamed_families(table, free)
+
+
+def _spilled_families(table: Table, names: Sequence[str], labels: Sequence[str]) -> Iterator[Family]:
+    """A vector without quotes runs on into columns that have no name. Labels such as `2:yes` give their place in it."""
+    runs: list[list[str]] = []
+    for position, name in enumerate(table.names):
+        if runs and name == UNNAMED.format(position):
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+    for run in (run for run in runs if len(run) > 1 and set(run) <= set(names)):
+        columns = [column for column in table.columns(run) if column.all_numbers and column.text(0)]
+        placed = {label.partition(":")[0]: label for label in labels if ":" in label}
+        headers = [placed.get(str(at), f"{at}:") for at in range(1, len(columns) + 1)] if placed else None
+        if len(columns) > 1 and sums_to_one((matrix := stack(columns, headers)).cells):
+            yield Family(Pattern("", ""), matrix)
 
 
 def _class_matrix(

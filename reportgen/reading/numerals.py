@@ -36,7 +36,8 @@ def parse_number(text: str, mark: Mark = ".") -> float | None:
         text = re.sub(f"[^-+%0-9{mark}]", "", text)
     if mark == "," and "." in text:
         return None
-    digits = text.removesuffix("%").rstrip().replace(mark, ".")
+    # A star marks the highest of a row's probabilities.
+    digits = text.removeprefix("*").removesuffix("%").rstrip().replace(mark, ".")
     if not _PLAIN.fullmatch(digits):
         return None
     return float(digits) / 100 if text.endswith("%") else float(digits)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.reading.arrays import parted
@@ -11,7 +13,7 @@ from reportgen.reading.column import Column, stack
 from reportgen.reading.sources import Declared
 from reportgen.reading.table import NUMBERED
 from reportgen.reading.truth import holds_flags, is_discrete, label_sets
-from reportgen.reading.vocabulary import MARGIN, PROBABILITY, parse_name, squash
+from reportgen.reading.vocabulary import MARGIN, PROBABILITY, SIDELINES, TRUTH, parse_name, squash
 from reportgen.reading.wording import listed, some
 from reportgen.results import Note
 
@@ -79,7 +81,9 @@ def _named_by_options(judge: Judge, options: Options) -> list[Output]:
 def _named_by_themselves(judge: Judge, free: Sequence[str]) -> list[Output]:
     found = judge.candidates(free)
     found = [member for member in found if not judge.is_beside_the_point(member)] or found
-    models = _believable(judge, _by_model(judge, found))
+    labels = [member.column for member in found if member.slot == "pred"]
+    honest = [member for member in found if not _is_of_true_class(member, labels)]
+    models = _believable(judge, _by_model(judge, honest))
     if len(models) == 2 and "" in models:
         first, second = ({member.slot for member in members} for members in models.values())
         if first.isdisjoint(second):
@@ -89,6 +93,13 @@ def _named_by_themselves(judge: Judge, free: Sequence[str]) -> list[Output]:
     if unused := [m.title for m in found if not any(m.column is c or is_code_of(c, m.column) for c in used)]:
         judge.table.notes.append(Note("columns_unused", {"file": judge.table.file, "columns": some(unused)}))
     return outputs
+
+
+def _is_of_true_class(member: Candidate, labels: Sequence[Column]) -> bool:
+    """`prob_true` is P(True) only if it gives the predicted labels. The true class's probability does not."""
+    column = member.column
+    doubtful = member.slot == "score" and not column.bracketed and parse_name(column.name).has(TRUTH)
+    return doubtful and bool(labels) and not any(_gives(column, [label]) for label in labels)
 
 
 def _by_model(judge: Judge, found: Sequence[Candidate]) -> Models:
@@ -115,6 +126,12 @@ def _believable(judge: Judge, models: Models) -> Models:
     def wanted(score: Column) -> bool:
         return len(labels) == len(plain) and not judge.quantity and (score.within_one or _gives(score, labels))
 
+    def sideline(model: str) -> bool:
+        words = {word for word in model.split("_") if not word.isdigit()}
+        return bool(words) and words <= SIDELINES and any(member.slot == "pred" for member in models[model])
+
+    if not models.keys().isdisjoint(("", "mean", "median")):
+        models = {model: members for model, members in models.items() if not sideline(model)}
     if not plain and all(map(vague, models.values())):
         return models
     return {
@@ -144,10 +161,14 @@ def _unnamed(judge: Judge, free: Sequence[str], truth_apart: bool) -> list[Outpu
     if truth_apart and len(names) > 1 and names[0] == NUMBERED.format(1):
         columns = [stack(judge.table.columns(names), None)]
     prose = [c for c in columns if not (c.numeric or c.bracketed or judge.meets(c)) and c.distinct > _MANY_TEXTS]
-    columns = [column for column in columns if column not in prose] or columns
+    columns = [column for column in columns if column not in prose and not _counts_rows(column)] or columns
     if not (truth_apart and len(columns) == 1) and not all(map(judge.looks_predicted, columns)):
         return []
     return [_output(judge, [judge.candidate(column, "pred", names)]) for column in columns]
+
+
+def _counts_rows(column: Column) -> bool:
+    return column.numeric and len(column) > _MANY_TEXTS and bool((np.diff(column.loose_numbers) == 1).all())
 
 
 def _with_plain_label(judge: Judge, output: Output, free: Sequence[str]) -> Output:

@@ -51,11 +51,15 @@ def find_header(rows: Grid, options: Options) -> Header:
     best = max(known, key=lambda at: known[at] if filled[at] > 1 else 0)
     # One known word may be a label, unless the numbers start just below it.
     tops_numbers = best + 1 < len(rows) and any(map(is_number, rows[best + 1])) and not any(map(is_number, rows[best]))
-    at = best if best > first and known[best] >= max(2 - tops_numbers, known[first] + 1) else first
+    # The header of a long vector has too few names to look full.
+    in_place = best > first or (best == first - 1 and known[best] > 2)
+    at = best if in_place and known[best] >= max(2 - tops_numbers, known[first] + 1) else first
     header, below = list(rows[at]), [row for row in rows[at + 1 :] if len(row) == width]
     if len(header) == width and _is_data(header, below, options):
         return Header([NUMBERED.format(number + 1) for number in range(width)], at)
-    if len(header) == width - 1 and len(below) > 1:
+    if any(cell.startswith("*") and is_number(cell) for row in below for cell in row[len(header) - 1 :]):
+        header += [""] * (width - len(header))
+    elif len(header) == width - 1 and len(below) > 1:
         # Either every row ends in a separator, or it starts with a name of its own, as R writes it.
         if not any(row[-1] for row in below):
             header.append("")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -11,9 +11,10 @@ from reportgen.errors import InputError
 from reportgen.options import Options, flag
 from reportgen.predictions import Array, Factor
 from reportgen.reading import limits
-from reportgen.reading.arrays import positions_by_code
+from reportgen.reading.arrays import combine, densify, first_repeated, positions_by_code
+from reportgen.reading.cells import named_codes
 from reportgen.reading.column import Column, relabel, reorder
-from reportgen.reading.ids import is_unique
+from reportgen.reading.ids import identify, is_unique
 from reportgen.reading.labels import natural_order, polarity
 from reportgen.reading.table import Table
 from reportgen.reading.truth import is_discrete, unclaimed
@@ -51,7 +52,7 @@ class Study:
     @property
     def roles(self) -> dict[str, list[str]]:
         single = {"id": self.id, **self.columns, "group": self.group, "weight": self.weights, "count": self.counts}
-        roles = {role_option(role): [column.name] for role, column in single.items() if column is not None}
+        roles = {role_option(role): column.sources for role, column in single.items() if column is not None}
         return roles | {"by": list(self.by)} if self.by else roles
 
     def add(self, role: str, column: Column, factor: Factor | None = None) -> None:
@@ -95,9 +96,33 @@ def find_study(table: Table, options: Options, taken: Collection[str], truth: Co
     # The groups' column may be the only id.
     unused += [study.group.name] if study.group else []
     study.id, study.firm_id = (given("id"), True) if options.id else _find_id(table, unused)
+    _add_candidates(study, table, [name for name in unused if not parse_name(name).known and name not in study.by])
     if study.counts is None and study.weights is None:
         table.notes += [table[name].note("count_unused") for name in unused if parse_name(name).role == "count"]
     return study
+
+
+def _add_candidates(study: Study, table: Table, names: list[str]) -> None:
+    """A tuning grid predicts each row once for each setting of its parameters, and each setting is a model."""
+    # Other ids come again for other reasons, as a patient's does at each visit.
+    if study.id is None or not squash(study.id.name).startswith("row"):
+        return
+    if not names or "model" in study.factors or study.group or study.counts:
+        return
+    cases = combine(identify([study.id])[0] + 1, *(factor.codes + 1 for factor in study.factors.values()))
+    if len(again := np.flatnonzero(cases == cases[0])) < 2:
+        return
+    few = [column for column in table.columns(names) if column.distinct <= min(len(again), limits.MODELS)]
+    # A parameter does not vary with the row, so each of its values meets the first one.
+    parameters = [c for c in few if 1 < len(set(c.factor.codes[again])) == c.distinct and not c.bracketed]
+    if not parameters:
+        return
+    settings = densify(combine(*(column.factor.codes + 1 for column in parameters)))[0]
+    if settings.max() + 1 == len(again) and first_repeated(combine(cases, settings)) is None:
+        rows = again[np.argsort(settings[again])].tolist()
+        titles = [", ".join(f"{column.name}={column.text(row)}" for column in parameters) for row in rows]
+        parts = tuple(column.name for column in parameters)
+        study.add("model", replace(parameters[0], cells=named_codes(settings, titles), parts=parts))
 
 
 def _add_given(study: Study, role: str, column: Column) -> None:

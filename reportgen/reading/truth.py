@@ -11,8 +11,8 @@ from reportgen.options import Options
 from reportgen.reading import limits
 from reportgen.reading.arrays import combine, densify, has_fraction
 from reportgen.reading.cells import named_codes
-from reportgen.reading.column import Column, stack
-from reportgen.reading.labels import label_name, natural_order
+from reportgen.reading.column import Column, relabel, reorder, stack
+from reportgen.reading.labels import conventional_positive, label_key, label_name, natural_order
 from reportgen.reading.numerals import MISSING
 from reportgen.reading.table import Table, named_columns
 from reportgen.reading.vocabulary import PRED, PREDICTIVE, TARGET, TRUTH, parse_name, squash
@@ -47,7 +47,8 @@ def truth_candidates(table: Table, options: Options) -> list[str]:
             and name.role in (None, "aside", "count", "target", "score")
             and name.vague
         ):
-            return 2
+            # `p_true` may be a pressure, but more often it is the true class's probability.
+            return 6 if name.has(TRUTH) and name.role == "score" else 2
         if name.role == "target":
             return 3 if not name.qualifier else 5 if name.has(TARGET - {"class", "y", "response", "answer"}) else None
         return None
@@ -61,7 +62,7 @@ def truth_candidates(table: Table, options: Options) -> list[str]:
         }
     best = min(ranks.values(), default=None)
     # OpenML's `correct` is the true label; anyone else's is a tick.
-    ticks = [name for name in names if squash(name) == "correct" and best is None]
+    ticks = [name for name in names if squash(name) in ("correct", "correctlabel", "correctclass") and best is None]
     return [name for name in ranks if ranks[name] == best] or [name for name in ticks if _worded(table[name])]
 
 
@@ -73,7 +74,7 @@ def find_truth(table: Table, options: Options, others: Sequence[str] = ()) -> Co
     """`others`: in a file that holds only truth, the columns that are not its id."""
     if options.truth is not None:
         return _expanded(table[table.require(options.truth, "--truth")], options)
-    names = truth_candidates(table, options) or list(others)
+    names = truth_candidates(table, options) or list(others) or _predicted_columns(table, options)
     if not names:
         raise InputError(
             f"{table.file}: no column's name says that it is the truth. Name it with --truth, or give a --truth-file. "
@@ -88,6 +89,36 @@ def find_truth(table: Table, options: Options, others: Sequence[str] = ()) -> Co
     if not all(_same_partition(fitting[0], column) for column in fitting[1:]):
         raise InputError(f"{table.file}: any of {listed(names)} could be the truth. Name it with --truth.")
     return fitting[0]
+
+
+def _predicted_columns(table: Table, options: Options) -> list[str]:
+    """Where no name tells, the one column that the predictions are evidently of, as `Species` or `SalePrice`."""
+    preds = table.columns([name for name in table.names if parse_name(name).role == "pred"])
+    unnamed = [name for name in unclaimed(table, options) if parse_name(name).role is None]
+    columns = table.columns(unnamed) if preds else []
+    fitting = [c for c in columns if any(_is_predicted_by(c, pred, alone=len(columns) == 1) for pred in preds)]
+    return [column.name for column in fitting] if len(fitting) == 1 else []
+
+
+def _is_predicted_by(column: Column, pred: Column, alone: bool) -> bool:
+    """Any feature may hold numbers or yes and no, so those count only in a column that has no rival."""
+    if is_discrete(column) and is_discrete(pred) and len(keys := pred.keys - MISSING) > 1 and keys <= column.keys:
+        labels = relabel(column.factor, label_key)
+        agreement = np.mean(reorder(relabel(pred.factor, label_key), labels.levels).codes == labels.codes)
+        commonest = np.bincount(labels.codes + 1).max() / len(column)
+        # A copy of the predictions is no truth, and a feature does not beat always guessing its commonest value.
+        telling = not pred.numeric and conventional_positive(sorted(keys)) is None
+        return bool(agreement < 1 and (telling or (alone and agreement > commonest)))
+    quantities = alone and column.numeric and pred.fractional and not pred.within_one
+    # Within rounding, it is the prediction again.
+    return quantities and is_near(pred, column, 0.5) and np.nanmax(abs(pred.loose_numbers - column.loose_numbers)) > 1
+
+
+def is_near(pred: Column, truth: Column, share: float) -> bool:
+    """Whether the squared errors are below this share of the truth's variance."""
+    errors = pred.loose_numbers - truth.loose_numbers
+    known = np.isfinite(errors)
+    return bool(known.any() and np.mean(errors[known] ** 2) < share * np.var(truth.loose_numbers[known]))
 
 
 def _are_labels(columns: Sequence[Column], options: Options, by_name: bool) -> bool:

@@ -38,28 +38,30 @@ WHOLE_NAMES = {
 # Words that give a role wherever they stand in a name.
 TRUTH = _set(
     "true truth actual actuals gold observed obs gt groundtruth real reference expected measured experimental ytest "
-    "真实 实际 真值 标注 观测"
+    "真实 实际 真值 标注 观测 实测 真實 實際"
 )
-TARGET = _set("label labels target targets y class outcome response answer 标签 类别 目标")
-PRED = _set("pred preds predict predicts predicted prediction predictions hat forecast fitted oof scored 预测")
-PROBABILITY = _set("prob probs proba probas probability probabilities posterior 概率")
+TARGET = _set("label labels target targets y class outcome response answer 标签 类别 目标 標籤 類別")
+PRED = _set("pred preds predict predicts predicted prediction predictions hat forecast fitted oof scored 预测 預測")
+PROBABILITY = _set("prob probs proba probas probability probabilities posterior 概率 機率")
 MARGIN = _set("logit logits rawprediction")
 CONFIDENCE = _set("confidence conf confidences 置信度")
 # Features are often called so too, as in `credit_score`.
 VAGUE_SCORE = _set("score scores p decision margin 得分 分数 评分") | CONFIDENCE
 VAGUE_PRED = _set("estimate estimated output outputs top 输出")
 
-CODES = _set("id ids idx index")
+CODES = _set("id ids idx index 编号")
 
 # Words that add nothing to a role, and words that cancel it.
 FILLER = CODES | _set(
-    "value values val valid test ground name names category classes of is function max final "
-    "positive pos model binary bin int num str encoded 值 结果 名称 类 分类 的 模型"
+    "value values val valid test ground name names category classes of for is function max final "
+    "positive pos model binary bin int num str encoded 值 结果 名称 类 分类 的 是否 模型"
 )
 VETO = _set(
-    "correct incorrect error err residual residuals diff loss lower upper std sd se var variance time date rank "
-    "count weight weights match entropy threshold 正确 误差 残差 时间"
+    "correct incorrect error err resid residual residuals diff loss lower upper std sd se var variance time date rank "
+    "count weight weights match entropy uncertainty threshold 正确 误差 残差 时间"
 )
+# What a model gives beside its prediction: the ends of an interval, or its next guess.
+SIDELINES = _set("low lo high hi min ci pi bound q quantile second runner up")
 
 SPLITS = {
     "train": _set("train training trainset trainval analysis insample 训练 训练集"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.reading.support import assert_close, load_text, names_of, refusal
+from tests.reading.support import assert_close, load_text, names_of, refusal, rows_of
 
 TRUTH, PREDICTED, SCORES = [1, 0, 1, 0], [1, 1, 0, 0], [0.9, 0.6, 0.4, 0.2]
 
@@ -73,6 +73,16 @@ PRODUCERS = {
     "features": table("credit_score,weight,y_true,y_pred,y_prob,is_correct", "70{i},8{i},{t},{y},{p},1"),
     "codes beside names": table("true_id,true_name,pred_id,pred_name,prob_yes", "{k},{t},{j},{y},{p}", WORDS),
     "words against numbers": table("y_true,y_pred,y_prob", "{t},{j},{p}", WORDS),
+    "starred vector": table("inst#,actual,predicted,error,distribution,", "{i},{t},{y},,{q},*{p}", ("1:no", "2:yes")),
+    "starred vector under a short header": table(
+        "inst#,actual,predicted,error,distribution", "{i},{t},{y},,*{p},{q}", ("2:no", "1:yes")
+    ),
+    "traditional chinese": table("真實標籤,預測標籤,預測機率", "{t},{y},{p}"),
+    "measured": table("实测值,预测值,概率", "{t},{y},{p}"),
+    "default label names": table("label,pred_label,score", "{t},LABEL_{y},{c}"),
+    "score for each": table("actual,pred,score_for_no,score_for_yes", "{t},{y},{q},{p}", WORDS),
+    "next guess": table("y_true,y_pred,y_prob,second_pred", "{t},{y},{p},{t}"),
+    "probability of True": table("y_true,y_pred,prob_true", "{t},{y},{p}"),
     "one-hot truth beside it": table("y_true,0,1,y_pred,y_prob", "{t},{k},{k},{y},{p}"),
 }
 
@@ -106,6 +116,77 @@ def test_a_column_for_each_model(header: str, row: str, names: list[str], labels
     assert names_of(predictions) == names
     for model in predictions.models:
         assert_close(model.rows.scores, SCORES)
+
+
+@pytest.mark.parametrize("header", ["y_true,y_pred,true_prob,pred_prob", "y,pred,p_true,p_pred"])
+def test_the_true_class_probability_is_neither_score_nor_truth(header: str) -> None:
+    rows = rows_of(header + " | 1,1,.9,.9 | 0,1,.4,.6 | 1,0,.4,.6 | 0,0,.8,.8")
+    assert rows.truth.tolist() == TRUTH
+    assert_close(rows.scores, SCORES)
+
+
+@pytest.mark.parametrize("others", ["pred_low,pred_high", "pred_q10,pred_q90", "pred_resid,pred_uncertainty"])
+def test_what_stands_beside_a_predicted_value_is_no_model(others: str) -> None:
+    assert_close(rows_of(f"y_true,y_pred,{others} | 1.5,1.4,1.1,1.9 | 2.5,2.7,2.1,3.2").predicted, [1.4, 2.7])
+
+
+def test_a_long_starred_vector_follows_the_numbers_of_its_classes() -> None:
+    lines = ["inst#,actual,predicted,error,distribution" + "," * 10]
+    for row, top in enumerate((2, 10, 11)):
+        vector = ",".join("*0.5" if at == top else "0.05" for at in range(1, 12))
+        lines.append(f"{row + 1},{top}:c{top},{top}:c{top},,{vector}")
+    predictions = load_text(" | ".join(lines))
+    tops = predictions.models[0].rows.scores.argmax(axis=1)
+    assert [predictions.classes[top] for top in tops] == ["2:c2", "10:c10", "11:c11"]
+
+
+def test_each_setting_of_a_tuning_grid_is_a_model() -> None:
+    grid = [(2, 0.1, "{y}"), (2, 0.5, "{t}"), (4, 0.1, "{y}")]
+    parts = [table("", f"{pred},{{t}},{{i}},{depth},{rate},7,4{{i}},Fold{{j}}") for depth, rate, pred in grid]
+    text = "pred,obs,rowIndex,depth,rate,trees,age,Resample" + "".join(parts)
+    predictions = load_text(text)
+    assert names_of(predictions) == ["depth=2, rate=0.1", "depth=2, rate=0.5", "depth=4, rate=0.1"]
+    assert [model.rows.predicted.tolist() for model in predictions.models] == [PREDICTED, TRUTH, PREDICTED]
+    assert "--group" in refusal(text.replace("rowIndex", "id"))
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [
+        ("size,Species,.pred_class | 1,cat,cat | 2,dog,cat | 3,dog,dog | 4,cat,cat", "Species"),
+        ("PassengerId,Survived,Predicted | 1,1,1 | 2,0,0 | 3,1,0 | 4,0,0", "Survived"),
+        ("correct_label,predicted_label | cat,cat | dog,cat", "correct_label"),
+        ("客户编号,是否违约,预测结果 | 1,1,1 | 2,0,0 | 3,1,0 | 4,0,0", "是否违约"),
+        ("Id,SalePrice,Predicted | 1,100,104.5 | 2,200,190.5 | 3,300,310.5", "SalePrice"),
+    ],
+)
+def test_the_column_that_is_evidently_predicted_is_the_truth(text: str, truth: str) -> None:
+    assert load_text(text).inputs[0].roles["truth"] == [truth]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "age,smoker,Predicted | 31,1,1 | 42,0,0 | 53,1,0 | 64,0,0",
+        "id,smoker,Predicted | 1,1,1 | 2,0,1 | 3,1,0 | 4,0,0",
+        "id,Species,Predicted | 1,cat,cat | 2,dog,dog",
+        "mother,father,Predicted | cat,cat,dog | dog,dog,cat",
+        "id,area,Predicted | 1,50,104.5 | 2,90,190.5 | 3,120,310.5",
+        "id,sales,Predicted | 1,104,104.2 | 2,191,190.6",
+    ],
+)
+def test_a_feature_or_a_copy_of_the_predictions_is_not_the_truth(text: str) -> None:
+    assert "--truth" in refusal(text)
+
+
+def test_a_row_counter_is_not_among_unnamed_models() -> None:
+    rows = "".join(f" | {i},{i * 7 % 12}.5,{i * 7 % 12}.4,{i * 7 % 12}.7" for i in range(1, 13))
+    assert names_of(load_text("unit,true_life,ridge,forest" + rows)) == ["ridge", "forest"]
+
+
+def test_names_in_a_benchmark_match_however_their_accents_are_composed() -> None:
+    text = "model,dataset,accuracy | caf\u00e9,a,.9 | cafe\u0301,b,.8 | tree,a,.7 | tree,b,.6"
+    assert load_text(text, encoding="utf-8").table.models == ("caf\u00e9", "tree")
 
 
 def test_options_pair_labels_and_scores_and_leave_out_other_columns() -> None:

@@ -14,7 +14,7 @@ from reportgen.reading.labels import loose_key
 from reportgen.reading.numerals import MAYBE_LABELS, MISSING
 from reportgen.reading.table import Table
 from reportgen.reading.truth import is_discrete, is_near
-from reportgen.reading.vocabulary import CODES, PRED, Name, parse_name
+from reportgen.reading.vocabulary import CODES, KNOWN, MEASURES, PRED, Name, parse_name
 
 Slot = Literal["pred", "score"]
 
@@ -50,9 +50,13 @@ class Judge:
             for f in families
         ]
         taken = {name for family in families for name in family.matrix.parts}
-        single = [name for name in names if name not in taken and (called or parse_name(name).predictive)]
-        found += [self.candidate(c, called or parse_name(c.name).role, single) for c in self.table.columns(single)]
+        single = [name for name in names if name not in taken and (called or self._parsed(name).predictive)]
+        found += [self.candidate(c, called or self._parsed(c.name).role, single) for c in self.table.columns(single)]
         return sorted(found, key=lambda candidate: names.index(candidate.column.sources[0]))
+
+    def _parsed(self, name: str) -> Name:
+        subject = set(parse_name(self.truth.name).words) - KNOWN
+        return parse_name(name, measured=bool(subject & MEASURES) and subject <= set(parse_name(name).words))
 
     def _families(self, names: Sequence[str]) -> list[Family]:
         if not self.labels or len(names) < 2:

@@ -12,8 +12,8 @@ from reportgen.reading.candidates import Candidate, Judge, Slot, alike, is_code_
 from reportgen.reading.column import Column, stack
 from reportgen.reading.sources import Declared
 from reportgen.reading.table import NUMBERED
-from reportgen.reading.truth import holds_flags, is_discrete, label_sets
-from reportgen.reading.vocabulary import MARGIN, PROBABILITY, SIDELINES, TRUTH, parse_name, squash
+from reportgen.reading.truth import hits, holds_flags, is_discrete, label_sets
+from reportgen.reading.vocabulary import MARGIN, PROBABILITY, SIDELINES, TARGET, TRUTH, parse_name, squash
 from reportgen.reading.wording import listed, some
 from reportgen.results import Note
 
@@ -82,7 +82,7 @@ def _named_by_themselves(judge: Judge, free: Sequence[str]) -> list[Output]:
     found = judge.candidates(free)
     found = [member for member in found if not judge.is_beside_the_point(member)] or found
     labels = [member.column for member in found if member.slot == "pred"]
-    honest = [member for member in found if not _is_of_true_class(member, labels)]
+    honest = [member for member in found if not _is_of_true_class(judge, member, labels)]
     models = _believable(judge, _by_model(judge, honest))
     if len(models) == 2 and "" in models:
         first, second = ({member.slot for member in members} for members in models.values())
@@ -95,18 +95,23 @@ def _named_by_themselves(judge: Judge, free: Sequence[str]) -> list[Output]:
     return outputs
 
 
-def _is_of_true_class(member: Candidate, labels: Sequence[Column]) -> bool:
-    """`prob_true` is P(True) only if it gives the predicted labels. The true class's probability does not."""
-    column = member.column
-    doubtful = member.slot == "score" and not column.bracketed and parse_name(column.name).has(TRUTH)
-    return doubtful and bool(labels) and not any(_gives(column, [label]) for label in labels)
+def _is_of_true_class(judge: Judge, member: Candidate, labels: Sequence[Column]) -> bool:
+    """`prob_true` and `target_prob` may be the true class's probability, which does not give the predicted labels."""
+    score, name = member.column, parse_name(member.column.name)
+    if member.slot != "score" or score.bracketed or judge.multilabel or not name.has(TRUTH | TARGET - {"y"}):
+        return False
+    if not labels or any(_gives(score, [label]) for label in labels):
+        return False
+    right = hits(labels[0], judge.truth)
+    return name.has(TRUTH) or (not right.all() and np.array_equal(score.loose_numbers >= 0.5, right))
 
 
 def _by_model(judge: Judge, found: Sequence[Candidate]) -> Models:
     subject = parse_name(judge.truth.name).qualifier
-    # Beside `pred_price`, `pred_size` predicts another column.
-    other_subjects = {parse_name(name).qualifier for name in judge.table.names if not parse_name(name).predictive}
-    on_subject = bool(subject) and any(member.name.qualifier == subject for member in found)
+    # Beside `pred_price`, `pred_size` predicts another column, and so does `y_pred_log` beside `y_true_log`.
+    names = map(parse_name, judge.table.names)
+    other_subjects = {name.qualifier for name in names if name.role == "truth" or (subject and not name.predictive)}
+    on_subject = any(member.name.qualifier == subject for member in found)
     models: Models = {}
     for member in found:
         model = "" if member.name.qualifier == subject else member.name.qualifier

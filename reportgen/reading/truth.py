@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.options import Options
+from reportgen.predictions import Array
 from reportgen.reading import limits
 from reportgen.reading.arrays import combine, densify, has_fraction
 from reportgen.reading.cells import named_codes
@@ -15,7 +16,7 @@ from reportgen.reading.column import Column, relabel, reorder, stack
 from reportgen.reading.labels import conventional_positive, label_key, label_name, natural_order
 from reportgen.reading.numerals import MISSING
 from reportgen.reading.table import Table, named_columns
-from reportgen.reading.vocabulary import PRED, PREDICTIVE, TARGET, TRUTH, parse_name, squash
+from reportgen.reading.vocabulary import MEASURES, PRED, PREDICTIVE, TARGET, TRUTH, parse_name, squash
 from reportgen.reading.wording import listed
 
 _FLAGS = {"0", "1"}
@@ -29,8 +30,12 @@ def unclaimed(table: Table, options: Options) -> list[str]:
 
 def truth_candidates(table: Table, options: Options) -> list[str]:
     """The columns with the best claim by name."""
+    return _best_named(table, options, measured=False) or _best_named(table, options, measured=True)
+
+
+def _best_named(table: Table, options: Options, measured: bool) -> list[str]:
     names = unclaimed(table, options)
-    predictions = [parse_name(name) for name in table.names if parse_name(name).predictive]
+    predictions = [name for column in table.names if (name := parse_name(column, measured)).predictive]
     # What `price_pred` and `predicted_score` say that they predict.
     subjects = {tuple(w for w in name.words if w not in PRED) for name in predictions if name.has(PRED)}
     subjects |= {tuple(w for w in name.words if w not in PREDICTIVE) for name in predictions if not name.vague}
@@ -38,7 +43,9 @@ def truth_candidates(table: Table, options: Options) -> list[str]:
     qualifiers = {name.qualifier for name in predictions if name.has(PRED)} - {""}
 
     def rank(column: str) -> int | None:
-        name = parse_name(column)
+        name = parse_name(column, measured)
+        if measured and not any(name.has(MEASURES & set(other.words)) for other in predictions):
+            return None
         predicted = name.words and tuple(word for word in name.words if word not in TRUTH) in subjects - {()}
         if name.role == "truth":
             return 0 if not name.qualifier else 1 if predicted else 4
@@ -103,15 +110,20 @@ def _predicted_columns(table: Table, options: Options) -> list[str]:
 def _is_predicted_by(column: Column, pred: Column, alone: bool) -> bool:
     """Any feature may hold numbers or yes and no, so those count only in a column that has no rival."""
     if is_discrete(column) and is_discrete(pred) and len(keys := pred.keys - MISSING) > 1 and keys <= column.keys:
-        labels = relabel(column.factor, label_key)
-        agreement = np.mean(reorder(relabel(pred.factor, label_key), labels.levels).codes == labels.codes)
-        commonest = np.bincount(labels.codes + 1).max() / len(column)
+        agreement = hits(pred, column).mean()
+        commonest = np.bincount(column.factor.codes + 1).max() / len(column)
         # A copy of the predictions is no truth, and a feature does not beat always guessing its commonest value.
         telling = not pred.numeric and conventional_positive(sorted(keys)) is None
         return bool(agreement < 1 and (telling or (alone and agreement > commonest)))
     quantities = alone and column.numeric and pred.fractional and not pred.within_one
     # Within rounding, it is the prediction again.
     return quantities and is_near(pred, column, 0.5) and np.nanmax(abs(pred.loose_numbers - column.loose_numbers)) > 1
+
+
+def hits(pred: Column, truth: Column) -> Array:
+    """Which rows have the same label in both."""
+    labels = relabel(truth.factor, label_key)
+    return np.asarray(reorder(relabel(pred.factor, label_key), labels.levels).codes == labels.codes)
 
 
 def is_near(pred: Column, truth: Column, share: float) -> bool:

@@ -46,7 +46,7 @@ PROBABILITY = _set("prob probs proba probas probability probabilities posterior 
 MARGIN = _set("logit logits rawprediction")
 CONFIDENCE = _set("confidence conf confidences 置信度")
 # Features are often called so too, as in `credit_score`.
-VAGUE_SCORE = _set("score scores p decision margin 得分 分数 评分") | CONFIDENCE
+VAGUE_SCORE = _set("score scores p decision margin 得分 分数 评分 决策") | CONFIDENCE
 VAGUE_PRED = _set("estimate estimated output outputs top 输出")
 
 CODES = _set("id ids idx index 编号")
@@ -56,12 +56,14 @@ FILLER = CODES | _set(
     "value values val valid test ground name names category classes of for is function max final "
     "positive pos model binary bin int num str encoded 值 结果 名称 类 分类 的 是否 模型"
 )
-VETO = _set(
-    "correct incorrect error err resid residual residuals diff loss lower upper std sd se var variance time date rank "
-    "count weight weights match entropy uncertainty threshold 正确 误差 残差 时间"
+# These cancel it unless they are the thing predicted, as in `actual_weight, predicted_weight`.
+MEASURES = _set("loss time rank count weight match 时间")
+VETO = MEASURES | _set(
+    "correct incorrect error err resid residual residuals diff lower upper std sd se var variance date weights "
+    "entropy uncertainty threshold 正确 误差 残差"
 )
-# What a model gives beside its prediction: the ends of an interval, or its next guess.
-SIDELINES = _set("low lo high hi min ci pi bound q quantile second runner up")
+# What a model gives beside its prediction: an interval, its next guess, or how it fared.
+SIDELINES = _set("low lo high hi min ci pi bound q quantile interval width second runner up ok hit accuracy")
 
 SPLITS = {
     "train": _set("train training trainset trainval analysis insample 训练 训练集"),
@@ -136,9 +138,11 @@ class Name:
 
 
 @lru_cache(maxsize=4096)
-def parse_name(name: str) -> Name:
+def parse_name(name: str, measured: bool = False) -> Name:
+    """`measured`: whether a word of `MEASURES` in it is the thing predicted."""
     words = split_words(name)
-    return Name(_ROLE_OF_WHOLE_NAME.get(squash(name)) or _role(words), words)
+    telling = tuple(word for word in words if word not in MEASURES) if measured else words
+    return Name(_ROLE_OF_WHOLE_NAME.get(squash(name)) or _role(telling), words)
 
 
 def _role(words: tuple[str, ...]) -> str | None:
@@ -146,7 +150,8 @@ def _role(words: tuple[str, ...]) -> str | None:
     runner_up = re.search(r"\btop \d", " ".join(words))
     # The probability of the true class would give the truth away.
     of_truth = present & TRUTH and present & {"class", "label"} and present & (PROBABILITY | CONFIDENCE | {"p"})
-    if present & VETO or runner_up or of_truth or words == ("p", "value"):
+    tick = re.fullmatch(r"(is )?true (positive|negative)s?", " ".join(words))
+    if present & VETO or runner_up or of_truth or tick or words == ("p", "value"):
         return "aside"
     if present & TRUTH and not present & (PRED | PROBABILITY | MARGIN | CONFIDENCE | {"p"}):
         return "truth"

@@ -81,6 +81,8 @@ PRODUCERS = {
     "measured": table("实测值,预测值,概率", "{t},{y},{p}"),
     "default label names": table("label,pred_label,score", "{t},LABEL_{y},{c}"),
     "score for each": table("actual,pred,score_for_no,score_for_yes", "{t},{y},{q},{p}", WORDS),
+    "ticks": table("label,prediction,prob,is_true_positive,prediction_ok", "{t},{y},{p},{j},{k}"),
+    "probability of the target": table("target,pred,target_prob", "{t},{y},{p}"),
     "next guess": table("y_true,y_pred,y_prob,second_pred", "{t},{y},{p},{t}"),
     "probability of True": table("y_true,y_pred,prob_true", "{t},{y},{p}"),
     "one-hot truth beside it": table("y_true,0,1,y_pred,y_prob", "{t},{k},{k},{y},{p}"),
@@ -118,16 +120,28 @@ def test_a_column_for_each_model(header: str, row: str, names: list[str], labels
         assert_close(model.rows.scores, SCORES)
 
 
-@pytest.mark.parametrize("header", ["y_true,y_pred,true_prob,pred_prob", "y,pred,p_true,p_pred"])
+@pytest.mark.parametrize(
+    "header", ["y_true,y_pred,true_prob,pred_prob", "y,pred,p_true,p_pred", "label,pred,label_prob,pred_prob"]
+)
 def test_the_true_class_probability_is_neither_score_nor_truth(header: str) -> None:
     rows = rows_of(header + " | 1,1,.9,.9 | 0,1,.4,.6 | 1,0,.4,.6 | 0,0,.8,.8")
     assert rows.truth.tolist() == TRUTH
     assert_close(rows.scores, SCORES)
 
 
-@pytest.mark.parametrize("others", ["pred_low,pred_high", "pred_q10,pred_q90", "pred_resid,pred_uncertainty"])
+@pytest.mark.parametrize(
+    "others", ["pred_low,pred_high", "pred_q10,pred_q90", "pred_resid,pred_uncertainty", "y_true_log,y_pred_log"]
+)
 def test_what_stands_beside_a_predicted_value_is_no_model(others: str) -> None:
     assert_close(rows_of(f"y_true,y_pred,{others} | 1.5,1.4,1.1,1.9 | 2.5,2.7,2.1,3.2").predicted, [1.4, 2.7])
+
+
+@pytest.mark.parametrize(
+    "header", ["actual_weight,predicted_weight,error", "delivery_time,pred_delivery_time,prediction_time"]
+)
+def test_a_time_or_a_weight_may_be_the_thing_predicted(header: str) -> None:
+    rows = rows_of(header + " | 1.5,1.4,.1 | 2.5,2.7,.2")
+    assert_close([rows.truth, rows.predicted], [[1.5, 2.5], [1.4, 2.7]])
 
 
 def test_a_long_starred_vector_follows_the_numbers_of_its_classes() -> None:

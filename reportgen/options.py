@@ -126,6 +126,11 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def as_unicode(value: object) -> str:
+    """An argument or a file name, without the stray bytes that JSON cannot hold."""
+    return str(value).encode(errors="replace").decode()
+
+
 def parse_options(given: Mapping[str, object]) -> Options:
     """Check values from any of the three sources. None means not given."""
     checked = {}
@@ -149,7 +154,8 @@ def _checked(name: str, value: object) -> Any:
         value = list(value) if isinstance(value, list | tuple) else [value]
     try:
         # By way of text, as from the command line, so that `positive=1`, a Path and a NumPy number all serve.
-        plain = [str(item) for item in value] if isinstance(value, list) else str(value)
+        text = str if declaration.path or name == "config" else as_unicode
+        plain = [text(item) for item in value] if isinstance(value, list) else text(value)
         number = float(str(value)) if declaration.numeric else None
         converted = msgspec.convert(plain if number is None else number, declaration.annotation, strict=False)
     except ValueError as error:

@@ -11,46 +11,42 @@ from reportgen.options import DECLARATIONS, Options, flag
 from reportgen.results import SCHEMA_VERSION, Evaluation
 from reportgen.results.codec import decode
 
-_HEAD = 1 << 16
-
 
 def saved_report(sources: Sequence[object], options: Options) -> Evaluation | None:
     """The evaluation in the input, if that is a saved report and not predictions."""
     paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-    path = next(filter(_is_report, paths), None)
-    if path is None:
+    path, evaluation = next(((path, found) for path in paths if (found := _report_in(path))), (None, None))
+    if evaluation is None:
         return None
     if len(sources) > 1:
         raise InputError(f"{path} is a saved report, which is rendered again on its own. Leave out the other files.")
     for name, declared in DECLARATIONS.items():
         if declared.panel != "Output" and name != "config" and getattr(options, name) != declared.default:
             raise InputError(f"{path} is a saved report, whose numbers are fixed. {flag(name)} needs the predictions.")
-    return _decoded(path)
+    return evaluation
 
 
-def _is_report(path: Path) -> bool:
-    if path.suffix.lower() != ".json" or not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113
-        return False
-    with path.open("rb") as file:
-        head = file.read(_HEAD)
-    # A tool that sorts keys puts the second of these near the top.
-    return head.lstrip().startswith(b"{") and (b'"primary_metric"' in head or b'"headline_metrics"' in head)
+class _Marks(msgspec.Struct):
+    """What every version of a report has, and predictions do not."""
 
-
-class _Version(msgspec.Struct):
     schema_version: int
+    primary_metric: str
+    models: msgspec.Raw
 
 
-def _decoded(path: Path) -> Evaluation:
-    content = path.read_bytes()
+def _report_in(path: Path) -> Evaluation | None:
+    if path.suffix.lower() != ".json":
+        return None
     try:
-        version = msgspec.json.decode(content, type=_Version).schema_version
-        if version > SCHEMA_VERSION:
-            raise InputError(
-                f"{path} is in format {version}, and this reportgen reads up to {SCHEMA_VERSION}. Upgrade it."
-            )
+        content = path.read_bytes()
+        version = msgspec.json.decode(content, type=_Marks).schema_version
+    except (OSError, ValueError, RecursionError):
+        return None  # Reading it as predictions will say what is wrong with it.
+    if version > SCHEMA_VERSION:
+        raise InputError(f"{path} is in format {version}, and this reportgen reads up to {SCHEMA_VERSION}. Upgrade it.")
+    try:
         evaluation = decode(content, Evaluation)
         evaluation.model(evaluation.verdict.leader)
-    except (msgspec.DecodeError, UnicodeDecodeError, KeyError) as error:
+    except (msgspec.DecodeError, KeyError) as error:
         raise InputError(f"{path} looks like a saved report, but is damaged: {error}") from None
     return evaluation

@@ -56,6 +56,16 @@ def test_the_multilabel_curve_pools_all_labels():
     assert np.trapezoid(curve.recall, curve.fpr) == pytest.approx(expected, abs=1e-5)
 
 
+def test_odds_ratios_are_compared_on_the_log_scale_only():
+    assert "paired influence, p" in repr(reportgen.evaluate(*CANCER, metric="log_odds_ratio"))
+    assert "No test compares" in repr(reportgen.evaluate(*CANCER, metric="odds_ratio"))
+
+
+def test_stray_bytes_in_a_name_or_title_do_no_harm(tmp_path):
+    (path := tmp_path / "\udcff.csv").write_bytes(CANCER[0].read_bytes())
+    assert b'"name":"?"' in reportgen.evaluate(path, title="\udcfe").formats.json
+
+
 def test_the_notebook_view_is_the_page_in_a_frame():
     view = reportgen.evaluate(*binary())._repr_html_()
     assert view.startswith("<iframe")

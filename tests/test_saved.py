@@ -44,6 +44,12 @@ def test_the_json_is_strict_and_follows_the_published_schema(scenario):
     jsonschema.validate(report, json.loads((ROOT / "docs" / "report.schema.json").read_bytes()))
 
 
+def test_predictions_that_mention_a_metric_are_no_report(tmp_path):
+    rows = [{"y_true": 1, "y_pred": 1}, {"y_true": 0, "y_pred": 1}]
+    (tmp_path / "p.json").write_text(json.dumps({"schema_version": 2, "primary_metric": "f1", "predictions": rows}))
+    assert reportgen.evaluate(tmp_path / "p.json").models[0].n == 2
+
+
 def test_a_saved_report_renders_in_another_language_even_with_its_keys_sorted(tmp_path):
     stored = json.loads(REPORTS[0].read_bytes())
     (tmp_path / "model-report.json").write_text(json.dumps(stored, sort_keys=True, indent=2))

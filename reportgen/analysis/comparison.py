@@ -77,6 +77,8 @@ def _tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:
     values = sum(len(sample.rows) for sample in samples)
 
     def unit_sums(sample: Sample) -> Array | str:
+        if metric.is_ratio:
+            return "no_paired_test"
         try:
             return sample.weighting.unit_sums(metric.influence_on(sample).per_row())
         except Undefined as undefined:

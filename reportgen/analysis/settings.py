@@ -23,6 +23,9 @@ _TASKS_OF_OPTION: dict[str, tuple[Task, ...]] = {
     "prevalence": ("binary",),
     "target_error": ("binary", "multiclass", "multilabel", "benchmark"),
     "direction": ("benchmark",),
+    **dict.fromkeys(
+        ("by", "examples", "group", "weight", "count"), ("binary", "multiclass", "multilabel", "regression")
+    ),
 }
 
 

@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
@@ -26,6 +27,8 @@ WIDTH = 480
 FONT = "'Report Sans','Report Han',sans-serif"
 _SIZE = 8.5
 _FEW_POINTS = 100
+_KEY_ROOM = 145
+"""Three entries to a line, so that a long key does not push its figure off the page."""
 _NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
 _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -205,7 +208,9 @@ class Sheet:
         buffer = io.StringIO()
         with mpl.rc_context({"svg.hashsalt": name}):
             FigureCanvasSVG(self.figure).print_svg(buffer, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
-        return Drawing(_tidy(buffer.getvalue()), tuple(self.key), self.note)
+        labels = shortened([entry.label for entry in self.key], _KEY_ROOM if len(self.key) > 8 else 2 * WIDTH)
+        key = tuple(replace(entry, label=label) for entry, label in zip(self.key, labels, strict=True))
+        return Drawing(_tidy(buffer.getvalue()), key, self.note)
 
 
 def _tidy(svg: str) -> str:

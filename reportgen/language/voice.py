@@ -22,7 +22,6 @@ _OF_PARTS = {metric.id: metric for metric in (*PER_CLASS, SELECTION_RATE)}
 _NEAR_ONE = ("log_loss", "cost_sensitive_error", "min_cost")
 _HAN, _LATIN = "[\u3400-\u9fff]", "[!-~²−∞≤≥]"
 _NEEDS_SPACE = re.compile(f"{_HAN}{_LATIN}|{_LATIN}{_HAN}")
-_RATIOS = ("odds_ratio", "lr_positive", "lr_negative")
 
 
 class Shown(NamedTuple):
@@ -131,7 +130,7 @@ class Voice(Words):
         if value is None:
             return "–"
         like = like or Estimate(value)
-        if metric in _RATIOS:
+        if metric and (record := self.record(metric)) and record.is_ratio:
             return digits.significant(value, digits.ratio_digits(like))
         return digits.fixed(value, self._places(like, metric))
 

@@ -72,6 +72,11 @@ class Metric:
         return self.range[0 if self.direction == "lower" else 1]
 
     @property
+    def is_ratio(self) -> bool:
+        """Whether it lives on a log scale, where a difference of two values has no normal error."""
+        return self.section == "odds" and self.range == NON_NEGATIVE
+
+    @property
     def pooled(self) -> bool:
         """Whether repeats are pooled, not averaged: a ratio is often infinite in one, and a maximum is of all."""
         return self.section in ("odds", "resampling") or self.interval is None

@@ -66,6 +66,11 @@ def test_stray_bytes_in_a_name_or_title_do_no_harm(tmp_path):
     assert b'"name":"?"' in reportgen.evaluate(path, title="\udcfe").formats.json
 
 
+def test_rows_of_no_weight_are_mentioned():
+    (note,) = reportgen.evaluate([0, 1, 0, 1], [0, 1, 1, 1], weight=[1, 2, 0, 1]).evaluation.notes
+    assert (note.code, note.values) == ("zero_weights", {"rows": 1})
+
+
 def test_the_notebook_view_is_the_page_in_a_frame():
     view = reportgen.evaluate(*binary())._repr_html_()
     assert view.startswith("<iframe")

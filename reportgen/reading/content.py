@@ -19,6 +19,8 @@ from reportgen.reading.wording import listed
 
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+_MOST_MESS = 4
+"""The library expects prose. The same two labels on every line look far messier to it than that."""
 _SAMPLE_BYTES = 2**21
 ZIP = b"PK\x03\x04"
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError, ValueError)
@@ -34,7 +36,7 @@ class Content:
         return self.data.open("rb") if isinstance(self.data, Path) else io.BytesIO(self.data)
 
     def open_arrow(self) -> Any:
-        return pa.OSFile(str(self.data)) if isinstance(self.data, Path) else pa.BufferReader(self.data)
+        return pa.OSFile(bytes(self.data)) if isinstance(self.data, Path) else pa.BufferReader(self.data)
 
     def head(self, size: int = -1) -> bytes:
         with self.open() as stream:
@@ -84,7 +86,11 @@ def as_utf8(content: Content, encoding: str | None) -> Content:
     if encoding is None:
         sample = content.head(_SAMPLE_BYTES)
         whole_lines = sample[: sample.rfind(b"\n")] if len(sample) == _SAMPLE_BYTES else sample
-        match = charset_normalizer.from_bytes(whole_lines, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        matches = charset_normalizer.from_bytes(
+            whole_lines, cp_isolation=_ENCODINGS, threshold=_MOST_MESS, preemptive_behaviour=False
+        )
+        # They come best first, but accented UTF-8 can outscore itself as Chinese.
+        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
         if match is None:
             raise InputError(f"{content.file} is neither text nor a known format. If it is text, give --encoding.")
         encoding = match.encoding

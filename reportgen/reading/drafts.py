@@ -201,11 +201,13 @@ def _check_study(draft: Draft) -> None:
         refuse_any(study.counts, ~whole, "where --count needs a whole number from 0 up. For weights, give --weight.")
 
 
-def drop_unusable(draft: Draft, options: Options) -> None:
+def drop_unusable(draft: Draft, options: Options, notes: list[Note]) -> None:
     """Leave out the rows that weigh nothing and, if allowed, those with no prediction."""
     _forget_unfilled(draft)
     rows, output = draft.rows, draft.output
     kept = _weighing(rows)
+    if rows.weights is not None and (weightless := _how_many(rows, rows.weights == 0)):
+        notes.append(Note("zero_weights", {"rows": weightless}))
     for column, values in ((output.pred, rows.predicted), (output.score, rows.scores)):
         if column is None or values is None or not (absent := lacks(values) & kept).any():
             continue

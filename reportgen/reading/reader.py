@@ -59,7 +59,7 @@ def _read(sources: Iterable[Source], options: Options, earlier_positive: str | N
     drafts = _drafts(layouts, problem, options, notes)
     paired_by = link(drafts, notes)
     for draft in drafts:
-        drop_unusable(draft, options)
+        drop_unusable(draft, options, notes)
     align(drafts)
     read = _settle(drafts, problem, options, earlier_positive, notes)
     files = [file for layout in layouts for file in _files(layout.input, layout.roles)]

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.errors import InputError, did_you_mean
-from reportgen.options import Options
+from reportgen.options import Options, as_unicode
 from reportgen.reading.cells import Cells, named_codes
 from reportgen.reading.content import Content
 from reportgen.reading.formats import read_table
@@ -129,7 +129,7 @@ def _parts(folder: Path) -> list[Path]:
 def _place(data: Data) -> str:
     if isinstance(data.origin, Table):
         return data.origin.file
-    return data.origin.absolute().as_posix() if isinstance(data.origin, Path) else "stdin"
+    return as_unicode(data.origin.absolute().as_posix()) if isinstance(data.origin, Path) else "stdin"
 
 
 def _shortest_names(places: Sequence[str]) -> list[str]:

@@ -13,7 +13,7 @@ from reportgen.reading import limits
 from reportgen.reading.arrays import combine, densify, has_fraction
 from reportgen.reading.cells import named_codes
 from reportgen.reading.column import Column, relabel, reorder, stack
-from reportgen.reading.labels import conventional_positive, label_key, label_name, natural_order
+from reportgen.reading.labels import label_key, label_name, natural_order
 from reportgen.reading.numerals import MISSING
 from reportgen.reading.table import Table, named_columns
 from reportgen.reading.vocabulary import MEASURES, PRED, PREDICTIVE, TARGET, TRUTH, parse_name, squash
@@ -81,7 +81,7 @@ def find_truth(table: Table, options: Options, others: Sequence[str] = ()) -> Co
     """`others`: in a file that holds only truth, the columns that are not its id."""
     if options.truth is not None:
         return _expanded(table[table.require(options.truth, "--truth")], options)
-    names = truth_candidates(table, options) or list(others) or _predicted_columns(table, options)
+    names = truth_candidates(table, options) or list(others)
     if not names:
         raise InputError(
             f"{table.file}: no column's name says that it is the truth. Name it with --truth, or give a --truth-file. "
@@ -96,28 +96,6 @@ def find_truth(table: Table, options: Options, others: Sequence[str] = ()) -> Co
     if not all(_same_partition(fitting[0], column) for column in fitting[1:]):
         raise InputError(f"{table.file}: any of {listed(names)} could be the truth. Name it with --truth.")
     return fitting[0]
-
-
-def _predicted_columns(table: Table, options: Options) -> list[str]:
-    """Where no name tells, the one column that the predictions are evidently of, as `Species` or `SalePrice`."""
-    preds = table.columns([name for name in table.names if parse_name(name).role == "pred"])
-    unnamed = [name for name in unclaimed(table, options) if parse_name(name).role is None]
-    columns = table.columns(unnamed) if preds else []
-    fitting = [c for c in columns if any(_is_predicted_by(c, pred, alone=len(columns) == 1) for pred in preds)]
-    return [column.name for column in fitting] if len(fitting) == 1 else []
-
-
-def _is_predicted_by(column: Column, pred: Column, alone: bool) -> bool:
-    """Any feature may hold numbers or yes and no, so those count only in a column that has no rival."""
-    if is_discrete(column) and is_discrete(pred) and len(keys := pred.keys - MISSING) > 1 and keys <= column.keys:
-        agreement = hits(pred, column).mean()
-        commonest = np.bincount(column.factor.codes + 1).max() / len(column)
-        # A copy of the predictions is no truth, and a feature does not beat always guessing its commonest value.
-        telling = not pred.numeric and conventional_positive(sorted(keys)) is None
-        return bool(agreement < 1 and (telling or (alone and agreement > commonest)))
-    quantities = alone and column.numeric and pred.fractional and not pred.within_one
-    # Within rounding, it is the prediction again.
-    return quantities and is_near(pred, column, 0.5) and np.nanmax(abs(pred.loose_numbers - column.loose_numbers)) > 1
 
 
 def hits(pred: Column, truth: Column) -> Array:

@@ -125,6 +125,16 @@ def test_a_file_saved_again_reads_the_same(change: str, encoding: str) -> None:
     assert_close(model.rows.scores, [0.9, 0.6, 0.4, 0.125])
 
 
+@pytest.mark.parametrize("rows", [2, 300])
+@pytest.mark.parametrize(
+    ("encoding", "labels"), [("utf-8", "èé"), ("utf-8", "✓✗"), ("utf-8", "ЁЖ"), ("gbk", "狗猫"), ("utf-16-le", "ab")]
+)
+def test_two_labels_on_every_line_do_not_fool_the_decoder(encoding: str, labels: str, rows: int) -> None:
+    lines = (f"{labels[row % 2]},{labels[row % 3 % 2]},0.{row % 7}5\n" for row in range(2 * rows))
+    Path("p.csv").write_bytes(("y_true,y_pred,age\n" + "".join(lines)).encode(encoding))
+    assert set(load("p.csv").classes) == set(labels)
+
+
 def test_encodings_keep_their_letters() -> None:
     text = "actual,predicted\ncafé,thé\nthé,thé\nbière,café\n"
     for encoding, given in (("utf-8", None), ("cp1252", None), ("mac_roman", "mac_roman")):

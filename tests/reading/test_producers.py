@@ -164,23 +164,14 @@ def test_each_setting_of_a_tuning_grid_is_a_model() -> None:
     assert "--group" in refusal(text.replace("rowIndex", "id"))
 
 
-@pytest.mark.parametrize(
-    ("text", "truth"),
-    [
-        ("size,Species,.pred_class | 1,cat,cat | 2,dog,cat | 3,dog,dog | 4,cat,cat", "Species"),
-        ("PassengerId,Survived,Predicted | 1,1,1 | 2,0,0 | 3,1,0 | 4,0,0", "Survived"),
-        ("correct_label,predicted_label | cat,cat | dog,cat", "correct_label"),
-        ("客户编号,是否违约,预测结果 | 1,1,1 | 2,0,0 | 3,1,0 | 4,0,0", "是否违约"),
-        ("Id,SalePrice,Predicted | 1,100,104.5 | 2,200,190.5 | 3,300,310.5", "SalePrice"),
-    ],
-)
-def test_the_column_that_is_evidently_predicted_is_the_truth(text: str, truth: str) -> None:
-    assert load_text(text).inputs[0].roles["truth"] == [truth]
+def test_a_correct_label_is_the_truth() -> None:
+    assert load_text("correct_label,predicted_label | cat,cat | dog,cat").inputs[0].roles["truth"] == ["correct_label"]
 
 
 @pytest.mark.parametrize(
     "text",
     [
+        "id,last_year,Predicted | 1,cat,cat | 2,dog,cat | 3,dog,dog | 4,cat,cat",
         "age,smoker,Predicted | 31,1,1 | 42,0,0 | 53,1,0 | 64,0,0",
         "id,smoker,Predicted | 1,1,1 | 2,0,1 | 3,1,0 | 4,0,0",
         "id,Species,Predicted | 1,cat,cat | 2,dog,dog",
@@ -189,7 +180,7 @@ def test_the_column_that_is_evidently_predicted_is_the_truth(text: str, truth: s
         "id,sales,Predicted | 1,104,104.2 | 2,191,190.6",
     ],
 )
-def test_a_feature_or_a_copy_of_the_predictions_is_not_the_truth(text: str) -> None:
+def test_the_truth_is_not_guessed_from_values(text: str) -> None:
     assert "--truth" in refusal(text)
 
 

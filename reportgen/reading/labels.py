@@ -15,7 +15,7 @@ _NUMBERED = re.compile(r"^\d+:")
 
 @lru_cache(maxsize=2**14)
 def label_key(text: str) -> str:
-    """The same for 1, 1.0 and True, and for Yes and YES. Other words keep their case, as `a` and `A` may differ."""
+    """The same for 1, 1.0 and True, and for cat, Cat and CAT. Short codes keep their case: `a` and `A` may differ."""
     plain = bare(text).casefold()
     if plain in ("true", "false"):
         return str(int(plain == "true"))
@@ -24,12 +24,16 @@ def label_key(text: str) -> str:
     if whole := re.fullmatch(r"([+-]?[0-9]{1,30})(?:\.0*|,00?)?", plain):
         return str(int(whole[1]))
     number = parse_number(plain) if "." in plain else None
-    return unicodedata.normalize("NFC", text.strip()) if number is None else spell(number)
+    word = unicodedata.normalize("NFC", text.strip())
+    ordinary = len(word) > 2 and word in (word.upper(), word.capitalize(), word.title())
+    return spell(number) if number is not None else word.lower() if ordinary else word
 
 
 def label_name(text: str) -> str:
     """As the report shows it: 1 for 1.0, and otherwise as written."""
-    return text if re.fullmatch(r"[^\d]*|\d+", text) else label_key(text)
+    if re.fullmatch(r"[^\d]*|\d+", text):
+        return text
+    return text.strip() if label_number(key := label_key(text)) is None else key
 
 
 def label_number(key: str) -> float | None:

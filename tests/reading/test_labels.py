@@ -117,3 +117,10 @@ def test_weights_come_only_from_their_option_or_their_own_name() -> None:
 )
 def test_refusals(text: str, options: dict[str, object], said: str) -> None:
     assert said in refusal(text, **options)
+
+
+def test_a_word_is_one_label_in_any_ordinary_case_but_a_letter_is_not() -> None:
+    words = load_text("y_true,y_pred | cat,CAT | Cat,dog | dog,Dog | DOG,cat")
+    assert (words.task, sorted(words.classes)) == ("binary", ["cat", "dog"])
+    assert load_text("y_true,y_pred | Class1,class1 | Class2,CLASS1").classes == ("Class1", "Class2")
+    assert len(load_text("y_true,y_pred | a,A | A,A | b,b").classes) == 3

@@ -4,12 +4,10 @@ python benchmarks/breadth.py [WORD...]    only the cases whose names hold one of
 """
 
 import json
-import os
 import sys
 
 from timing import REPORTGEN, in_own_process, median, once, print_row
 
-RUNS = int(os.environ.get("RUNS", "3"))
 _API = "import json, sys, reportgen; files, options = json.loads(sys.argv[1]); reportgen.evaluate(*files, **options)"
 
 CASES = {
@@ -46,7 +44,7 @@ def measure(kind: str, detail: object, rows: int) -> list[str]:
         for value in (values if isinstance(values, list) else [values])
         for word in (f"--{name}", value)
     ]
-    runs = RUNS if rows < 10**8 else 1
+    runs = 3 if rows < 10**8 else 1
     command = median([once([REPORTGEN, *files, *flags]) for _ in range(runs)])
     api = median([once([sys.executable, "-c", _API, json.dumps([files, options])]) for _ in range(runs)])
     return [f"{rows:,}", f"{command.seconds:.1f} s", f"{api.seconds:.1f} s", f"{command.gigabytes:.1f} GB"]

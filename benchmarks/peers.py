@@ -38,7 +38,7 @@ def main(sizes: list[int]) -> None:
         once(command, NO_TELEMETRY)
     for rows in sizes:
         contenders = commands(in_own_process(f"inputs.binary_csv({rows})"))
-        rounds = [[once(command, NO_TELEMETRY) for command in contenders] for _ in range(7 if rows <= 10**6 else 3)]
+        rounds = [[once(command, NO_TELEMETRY) for command in contenders] for _ in range(5 if rows <= 10**6 else 3)]
         html, everything, *peers = (median(list(timings)) for timings in zip(*rounds, strict=True))
         theirs = [
             f"{peer.seconds:.2f} s ({peer.seconds / html.seconds:.1f}×, {peer.seconds / everything.seconds:.1f}×)"

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.figures.estimates import draw_shares
+from reportgen.figures.labels import shortened, text_width
 from reportgen.figures.models import MOST_PANELS, foremost_note, with_pens
-from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
+from reportgen.figures.sheet import WIDTH, Panel, Sheet
 from reportgen.figures.style import INK, MUTED
 from reportgen.language import digits
 from reportgen.language.voice import Voice

@@ -5,9 +5,10 @@ from statistics import NormalDist
 import numpy as np
 
 from reportgen.figures.curves import OPERATING, Series, draw_cost_curves, series_of, unit_square
+from reportgen.figures.labels import shortened
 from reportgen.figures.layout import UNIT, grid, padded
 from reportgen.figures.models import MOST_LINES, MOST_PANELS, foremost_note, model_key, with_pens
-from reportgen.figures.sheet import Panel, Sheet, shortened
+from reportgen.figures.sheet import Panel, Sheet
 from reportgen.figures.style import FAINT, GUIDE, HAIRLINE, INK, MUTED, KeyEntry, Pen
 from reportgen.language import digits
 from reportgen.language.voice import Voice

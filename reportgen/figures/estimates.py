@@ -6,9 +6,10 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.figures.forest import Column, draw_column, forest
+from reportgen.figures.labels import shortened, text_width
 from reportgen.figures.layout import UNIT, grid, padded
 from reportgen.figures.models import foremost_note, model_key, pen_of, with_pens
-from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
+from reportgen.figures.sheet import WIDTH, Panel, Sheet
 from reportgen.figures.style import GUIDE, INK, MUTED, KeyEntry, Pen
 from reportgen.language.voice import Voice
 from reportgen.results import Estimate, FactorEffect, Slice

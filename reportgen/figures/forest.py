@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.figures.labels import round_ticks, shortened, text_width
 from reportgen.figures.layout import padded
-from reportgen.figures.sheet import WIDTH, Panel, Sheet, round_ticks, shortened, text_width
+from reportgen.figures.sheet import WIDTH, Panel, Sheet
 from reportgen.figures.style import GUIDE, MUTED, Pen
 from reportgen.language import digits
 from reportgen.results import Estimate

@@ -6,9 +6,10 @@ import numpy as np
 
 from reportgen.figures.curves import unit_square
 from reportgen.figures.forest import ROW, Column, forest
+from reportgen.figures.labels import shortened, text_width
 from reportgen.figures.layout import padded
 from reportgen.figures.models import model_key, with_pens
-from reportgen.figures.sheet import WIDTH, Panel, Sheet, shortened, text_width
+from reportgen.figures.sheet import WIDTH, Panel, Sheet
 from reportgen.figures.style import GUIDE, INK, MUTED, KeyEntry, Pen
 from reportgen.language.voice import Voice
 from reportgen.metrics import METRICS

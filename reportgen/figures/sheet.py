@@ -1,13 +1,10 @@
 """A Matplotlib figure of the page's width, laid out in points. Fixed margins are twice as quick as a layout engine."""
 
 import io
-import re
-import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any
 
 import matplotlib as mpl
@@ -18,14 +15,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.ticker import MaxNLocator
 
-from reportgen.figures.style import FAINT, GRID, INK, MUTED, SHADES, Drawing, KeyEntry, Pen
-from reportgen.language import digits
+from reportgen.figures.labels import round_ticks, shortened, text_width
+from reportgen.figures.style import FAINT, FONT_SIZE, GRID, INK, MUTED, SHADES, Drawing, KeyEntry, Pen
+from reportgen.figures.svg import tidy
 
 WIDTH = 480
-FONT = "'Report Sans','Report Han',sans-serif"
-_SIZE = 8.5
 _FEW_POINTS = 100
 _KEY_ROOM = 145
 """Three entries to a line, so that a long key does not push its figure off the page."""
@@ -34,7 +29,7 @@ _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
     "path.simplify_threshold": 0.15,
     "text.parse_math": False,
-    "font.size": _SIZE,
+    "font.size": FONT_SIZE,
     "text.color": INK,
     "axes.edgecolor": FAINT,
     "axes.linewidth": 0.6,
@@ -54,30 +49,6 @@ def own_settings() -> Iterator[None]:
         # Matplotlib only measures the text. The page's fonts draw it, and the PDF renderer reports what they lack.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
-
-
-def text_width(text: str) -> float:
-    """An upper estimate, in points."""
-    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-    capitals = sum(character.isupper() or character in "mw%@" for character in text)
-    return _SIZE * (0.5 * len(text) + 0.5 * wide + 0.2 * capitals)
-
-
-def shortened(labels: Sequence[str], room: float) -> list[str]:
-    """Cut to fit, wherever that leaves them most distinct: in the middle, at the end or at the start."""
-
-    def cut(label: str, head_share: float) -> str:
-        kept, short = min(len(label), 80), label
-        while text_width(short) > room and kept > 2:
-            kept -= 1
-            head = round(kept * head_share)
-            short = f"{label[:head]}…{label[len(label) - kept + head :]}"
-        return short
-
-    shared = sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*labels, strict=False)))
-    from_difference = [label if text_width(label) <= room else "…" + label[max(shared - 3, 0) :] for label in labels]
-    ways = [(labels, 0.5), (labels, 1), (labels, 0), (from_difference, 1)]
-    return max(([cut(text, share) for text in texts] for texts, share in ways), key=lambda short: len(set(short)))
 
 
 class Panel:
@@ -189,7 +160,7 @@ class Sheet:
         *,
         align: str = "center",
         colour: str = INK,
-        size: float = _SIZE,
+        size: float = FONT_SIZE,
         bold: bool = False,
         rotation: float = 0,
     ) -> None:
@@ -210,39 +181,4 @@ class Sheet:
             FigureCanvasSVG(self.figure).print_svg(buffer, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
         labels = shortened([entry.label for entry in self.key], _KEY_ROOM if len(self.key) > 8 else 2 * WIDTH)
         key = tuple(replace(entry, label=label) for entry, label in zip(self.key, labels, strict=True))
-        return Drawing(_tidy(buffer.getvalue()), key, self.note)
-
-
-def _tidy(svg: str) -> str:
-    """Fit for standing inside a page: our fonts, no prologue, no style rule, no ids that other figures repeat."""
-    svg = re.sub(r"<defs>\s*<style.*?</defs>", "", svg[svg.index("<svg") :], count=1, flags=re.DOTALL)
-    svg = re.sub(r'<g id="[a-z\d]+_\d+">\s*(<(?:path|text)[^>]*(?:/>|>[^<]*</text>))\s*</g>', r"\1", svg)
-    return re.sub(r"<[^>]+>", lambda tag: _tidy_tag(tag[0]), svg).replace("<svg", '<svg stroke-linejoin="round"', 1)
-
-
-def _tidy_tag(tag: str) -> str:
-    if tag.startswith("<text"):
-        return re.sub(r'font-family: [^;"]+', f"font-family: {FONT}", tag)
-    return re.sub(r"(\.\d\d)\d+(?= )", r"\1", re.sub(r' id="[a-z\d]+_\d+"', "", " ".join(tag.split())))
-
-
-def round_ticks(limits: tuple[float, float], length: float, *, across: bool) -> dict[float, str]:
-    """Round values, as many as their labels have room for."""
-    low, high = sorted(limits)
-    for most in range(max(min(int(length / 24), 6), 2), 1, -1):
-        candidates = np.asarray(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high))
-        step = candidates[1] - candidates[0]
-        places = -int(np.floor(np.log10(step) + 1e-9))
-        places += abs(step * 10.0**places - 2.5) < 1e-6
-        values = candidates[(candidates >= low - step * 1e-9) & (candidates <= high + step * 1e-9)].tolist()
-        texts = [_tick_label(value if abs(value) > step * 1e-6 else 0, places) for value in values]
-        if not across or max(map(text_width, texts), default=0) + 4 < length * step / (high - low):
-            break
-    return dict(zip(values, texts, strict=True))
-
-
-def _tick_label(value: float, places: int) -> str:
-    for power, prefix in ((9, "G"), (6, "M"), (3, "k")):
-        if places <= 1 - power and 10 ** max(power, 4) <= abs(value) < 1e12:
-            return digits.plain(value / 10**power) + prefix
-    return digits.fixed(value, places) if value else "0"
+        return Drawing(tidy(buffer.getvalue()), key, self.note)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+FONT_SIZE = 8.5
 INK, MUTED, FAINT, GRID = "#1d232b", "#5c6672", "#aab2bb", "#e7eaee"
 FAILED = "#b3261e"
 SHADES = ("#f2f6fa", "#dbe7f2", "#bcd3e7", "#97bada", "#6d9dc9", "#4580b5", "#25639b", "#12467a")

@@ -25,14 +25,15 @@ from reportgen.render.verdict import summary
 Medium = Literal["screen", "print"]
 
 
-def _new_environment(folder: str | None, finalize: Callable[[object], object], autoescape: bool) -> jinja2.Environment:
+@lru_cache(maxsize=6)
+def _environment(folder: str | None, suffix: str) -> jinja2.Environment:
     ours = jinja2.FileSystemLoader(TEMPLATES)
     own = [jinja2.FileSystemLoader(folder)] if folder else []
     environment = jinja2.Environment(
         # `default/` names the built-in template, so that an override can extend the one that it replaces.
         loader=jinja2.ChoiceLoader([*own, ours, jinja2.PrefixLoader({"default": ours})]),
-        autoescape=autoescape,
-        finalize=finalize,
+        autoescape=suffix != ".md",
+        finalize={".html": markup.prose, ".md": markup.markdown, ".xml": _without_marks}[suffix],
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -50,12 +51,6 @@ def _new_environment(folder: str | None, finalize: Callable[[object], object], a
         "exact": digits.exact,
     }
     return environment
-
-
-@lru_cache(maxsize=6)
-def _environment(folder: str | None, suffix: str) -> jinja2.Environment:
-    finalize = {".html": markup.prose, ".md": markup.markdown, ".xml": _without_marks}[suffix]
-    return _new_environment(folder, finalize, autoescape=suffix != ".md")
 
 
 def _without_marks(value: object) -> object:

@@ -5,7 +5,7 @@ import pytest
 
 import reportgen
 from reportgen.figures.gallery import draw_all
-from reportgen.figures.sheet import round_ticks, shortened, text_width
+from reportgen.figures.labels import round_ticks, shortened, text_width
 from reportgen.figures.style import pen
 from tests.support import binary, long_name
 

@@ -11,7 +11,7 @@ from reportgen.metrics.samples import BinarySample, ManyClassSample, MulticlassS
 from reportgen.predictions import Rows
 from reportgen.results import Confused, Curves, Metrics
 
-_WEAKEST = 20
+_WEAKEST = 15
 _MOST_CONFUSED = 10
 _MOST_CURVES = 10
 

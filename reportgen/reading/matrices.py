@@ -1,6 +1,7 @@
 """A score for each class or label, brought into the order of the classes."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from reportgen.reading.families import ROUNDING, sums_to_one
 from reportgen.reading.labels import find_label, label_key, label_number
 from reportgen.reading.wording import listed, some
 from reportgen.results import Note
+
+_CACHED_VALUES = 2**17
 
 
 def class_probabilities(
@@ -59,14 +62,20 @@ def _probabilities(column: Column, matrix: Array, options: Options, notes: list[
 
 
 def _softmax(logits: Array) -> Array:
-    with np.errstate(invalid="ignore", over="ignore"):
-        shifted: Array = logits - logits.max(axis=1, keepdims=True)
-    # In float32, confident rows would all round to one and tie.
-    if shifted.size <= 2**24:
-        shifted = shifted.astype(np.float64, copy=False)
-    np.exp(shifted, out=shifted)
-    shifted /= shifted.sum(axis=1, keepdims=True)
-    return shifted
+    # In float32, confident rows would all round to one and tie, so only a very large matrix stays in it.
+    chances = np.empty(logits.shape, np.float64 if logits.size <= 2**24 else logits.dtype)
+    step = max(_CACHED_VALUES // logits.shape[1], 1)
+
+    def fill(start: int) -> None:
+        rows, out = logits[start : start + step], chances[start : start + step]
+        with np.errstate(invalid="ignore", over="ignore"):
+            np.subtract(rows, rows.max(axis=1, keepdims=True), out=out)
+        np.exp(out, out=out)
+        out /= out.sum(axis=1, keepdims=True)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(fill, range(0, len(logits), step)))
+    return chances
 
 
 def _class_of_each_column(

@@ -34,7 +34,8 @@ def trends(voice: Voice) -> Sheet | None:
                 )
                 panel.fill([band], line.colour, 0.14)
             panel.line(runs, value, line)
-            panel.dots(runs[-1], value[-1], line.colour)
+            if trend.passed[-1]:
+                panel.dots(runs[-1], value[-1], line.colour)
             if (failed := ~np.array(trend.passed)).any():
                 panel.marks(runs[failed], value[failed], "D", FAILED, 4.5)
     sheet.key += [KeyEntry(trend.model, pen_of(voice, trend.model)) for trend in history.trends]

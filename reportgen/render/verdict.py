@@ -29,7 +29,12 @@ def summary(voice: Voice) -> Summary:
     if graver := _graver_news(voice):
         headline, opening = graver, [headline + voice("words.stop"), *opening] if e.verdict.standings else opening
     later = (_since_last_run, _costs, _target, _association, _in_practice, _deployed)
-    return Summary(headline, [*opening, *(sentence for tell in later for sentence in tell(voice))][:_MOST_SENTENCES])
+    sentences = [*opening, *(sentence for tell in later for sentence in tell(voice))]
+    # What the headline table shows anyway gives way to what the user asked for.
+    for spare in (_level(voice), *_in_practice(voice)):
+        if len(sentences) > _MOST_SENTENCES and spare in sentences:
+            sentences.remove(spare)
+    return Summary(headline, sentences[:_MOST_SENTENCES])
 
 
 def _graver_news(voice: Voice) -> str | None:

@@ -100,6 +100,12 @@ def test_under_repeats_a_formula_shows_the_value_that_its_numbers_give():
     assert "1.5 / 2.5 = 0.60 pooled; the mean of the repeats is 0.75" in visible_text(report)
 
 
+def test_what_was_asked_for_stays_on_a_crowded_page_one():
+    models = {name: binary(seed=seed)[1] for seed, name in enumerate("abc")}
+    told = repr(reportgen.evaluate(TRUTH, models, cost_fn=5, target_error=0.4, prevalence=0.01))
+    assert all(phrase in told for phrase in ("At your costs", "the target of 40", "in deployment"))
+
+
 def test_a_report_holds_no_ids_or_paths_unless_asked(tmp_path):
     CASES.assign(id=[f"patient-{row}" for row in range(300)]).to_csv(tmp_path / "p.csv", index=False)
     plain, with_examples = (reportgen.evaluate(tmp_path / "p.csv", examples=count) for count in (0, 2))

@@ -41,8 +41,10 @@ TRUTH = _set(
     "真实 实际 真值 标注 观测 实测 真實 實際"
 )
 TARGET = _set("label labels target targets y class outcome response answer 标签 类别 目标 標籤 類別")
-PRED = _set("pred preds predict predicts predicted prediction predictions hat forecast fitted oof scored 预测 預測")
-PROBABILITY = _set("prob probs proba probas probability probabilities posterior 概率 機率")
+PRED = _set(
+    "pred preds predict predicts predicted prediction predictions hat forecast fitted oof scored prediccion 预测 預測"
+)
+PROBABILITY = _set("prob probs proba probas probability probabilities posterior probabilidad 概率 機率")
 MARGIN = _set("logit logits rawprediction")
 CONFIDENCE = _set("confidence conf confidences 置信度")
 # Features are often called so too, as in `credit_score`.

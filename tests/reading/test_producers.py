@@ -215,3 +215,8 @@ def test_options_pair_labels_and_scores_and_leave_out_other_columns() -> None:
 )
 def test_what_cannot_be_told_is_refused(text: str, options: dict[str, object], said: str) -> None:
     assert said in refusal(text, **options)
+
+
+def test_a_spanish_prediction_and_its_probability_are_one_model() -> None:
+    (model,) = load_text("real,prediccion,probabilidad | 1,1,.9 | 0,1,.6 | 1,0,.4 | 0,0,.1").models
+    assert model.columns == {"pred": ["prediccion"], "score": ["probabilidad"]}

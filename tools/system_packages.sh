@@ -1,5 +1,6 @@
 #!/bin/sh
-# Install what pip cannot, where it is missing and that is possible. `pdf` is Pango; `tests` is Chromium and Poppler.
+# Install what pip cannot, where it is missing and that is possible.
+# `pdf` is Pango; `tests` is Chromium, Poppler and MuPDF; `verapdf` is the PDF/A validator, from conda-forge.
 set -u
 
 has_library() {
@@ -16,6 +17,12 @@ for wanted in "$@"; do
     tests)
         command -v chromium >/dev/null || debian="$debian chromium"
         command -v pdftotext >/dev/null || { debian="$debian poppler-utils" brew="$brew poppler"; }
+        command -v mutool >/dev/null || { debian="$debian mupdf-tools" brew="$brew mupdf-tools"; }
+        ;;
+    verapdf)
+        command -v verapdf >/dev/null || [ -x .venv/verapdf/bin/verapdf ] ||
+            micromamba create --quiet --yes --prefix "$PWD/.venv/verapdf" --channel conda-forge verapdf ||
+            echo "Put verapdf on the PATH, or install micromamba to fetch it." >&2
         ;;
     esac
 done

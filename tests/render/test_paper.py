@@ -101,9 +101,10 @@ def test_chinese_labels_bring_their_font_and_english_does_not_load_it():
     )
 
 
-def test_a_character_that_no_font_has_is_reported():
+def test_a_character_that_no_font_has_is_reported(caplog):
     with pytest.warns(reportgen.MissingGlyphWarning, match=r"U\+10FFF0"):
         reportgen.evaluate(*binary(), title="odd \U0010fff0").formats.render(".pdf")
+    caplog.clear()
 
 
 def test_the_renderer_opens_no_file_outside_the_templates(tmp_path, caplog):

@@ -1,7 +1,7 @@
 """A Matplotlib figure of the page's width, laid out in points. Fixed margins are twice as quick as a layout engine."""
 
 import io
-import warnings
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,7 +18,7 @@ from matplotlib.path import Path
 
 from reportgen.figures.labels import round_ticks, shortened, text_width
 from reportgen.figures.style import FAINT, FONT_SIZE, GRID, INK, MUTED, SHADES, Drawing, KeyEntry, Pen
-from reportgen.figures.svg import tidy
+from reportgen.figures.svg import text_element, tidy
 
 WIDTH = 480
 _FEW_POINTS = 100
@@ -26,28 +26,19 @@ _KEY_ROOM = 145
 """Three entries to a line, so that a long key does not push its figure off the page."""
 _NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
 _SETTINGS: dict[Any, Any] = {
-    "svg.fonttype": "none",
     "path.simplify_threshold": 0.15,
-    "text.parse_math": False,
-    "font.size": FONT_SIZE,
-    "text.color": INK,
-    "axes.edgecolor": FAINT,
-    "axes.linewidth": 0.6,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.facecolor": "none",
     "lines.scale_dashes": True,
     "lines.solid_capstyle": "butt",
 }
+_ONE_AT_A_TIME = threading.Lock()
+"""Matplotlib's settings are global. Two threads that overlapped would each restore the other's."""
 
 
 @contextmanager
 def own_settings() -> Iterator[None]:
     """Ours on top of Matplotlib's defaults, whatever the caller has set, and the caller's back afterwards."""
     defaults: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
-    with mpl.rc_context(defaults | _SETTINGS), warnings.catch_warnings():
-        # Matplotlib only measures the text. The page's fonts draw it, and the PDF renderer reports what they lack.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+    with _ONE_AT_A_TIME, mpl.rc_context(defaults | _SETTINGS):
         yield
 
 
@@ -151,6 +142,7 @@ class Sheet:
         self.figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, frameon=False)
         self.key: list[KeyEntry] = []
         self.note = ""
+        self._texts: list[str] = []
 
     def text(
         self,
@@ -164,11 +156,9 @@ class Sheet:
         bold: bool = False,
         rotation: float = 0,
     ) -> None:
-        """At a point of its baseline, measured from the top left."""
+        """At a point of its baseline, measured from the top left. The page's fonts draw it, not Matplotlib's."""
         if text:
-            weight = "bold" if bold else "normal"
-            style: dict[str, Any] = {"ha": align, "color": colour, "size": size, "weight": weight, "rotation": rotation}
-            self.figure.text(x / WIDTH, 1 - y / self.height, text, rotation_mode="anchor", **style)
+            self._texts.append(text_element(x, y, text, align, colour, size, bold, rotation))
 
     def rules(self, colour: str, ends: Sequence[tuple[float, float, float, float]], width: float = 0.6) -> None:
         x = [value / WIDTH for x1, _, x2, _ in ends for value in (x1, x2, np.nan)]
@@ -181,4 +171,4 @@ class Sheet:
             FigureCanvasSVG(self.figure).print_svg(buffer, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
         labels = shortened([entry.label for entry in self.key], _KEY_ROOM if len(self.key) > 8 else 2 * WIDTH)
         key = tuple(replace(entry, label=label) for entry, label in zip(self.key, labels, strict=True))
-        return Drawing(tidy(buffer.getvalue()), key, self.note)
+        return Drawing(tidy(buffer.getvalue(), self._texts), key, self.note)

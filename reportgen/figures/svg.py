@@ -1,18 +1,29 @@
 """Matplotlib's SVG, made fit to stand inside a page."""
 
 import re
+from collections.abc import Iterable
+from html import escape
 
 _FONT = "'Report Sans','Report Han',sans-serif"
+_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 
 
-def tidy(svg: str) -> str:
-    """With our fonts, and with no prologue, no style rule and no ids that other figures repeat."""
+def text_element(x: float, y: float, text: str, align: str, colour: str, size: float, bold: bool, turn: float) -> str:
+    style = f'text-anchor="{_ANCHORS[align]}" fill="{colour}" font-size="{size:g}"'
+    if bold:
+        style += ' font-weight="700"'
+    if turn:
+        style += f' transform="rotate({-turn:g} {x:.2f} {y:.2f})"'
+    return f'<text x="{x:.2f}" y="{y:.2f}" {style}>{escape(text, quote=False)}</text>'
+
+
+def tidy(svg: str, texts: Iterable[str]) -> str:
+    """With the texts on top, and with no prologue, no style rule and no ids that other figures repeat."""
     svg = re.sub(r"<defs>\s*<style.*?</defs>", "", svg[svg.index("<svg") :], count=1, flags=re.DOTALL)
-    svg = re.sub(r'<g id="[a-z\d]+_\d+">\s*(<(?:path|text)[^>]*(?:/>|>[^<]*</text>))\s*</g>', r"\1", svg)
-    return re.sub(r"<[^>]+>", lambda tag: _tidy_tag(tag[0]), svg).replace("<svg", '<svg stroke-linejoin="round"', 1)
+    svg = re.sub(r'<g id="[a-z\d]+_\d+">\s*(<path[^>]*/>)\s*</g>', r"\1", svg)
+    svg = re.sub(r"<[^>]+>", lambda tag: _tidy_tag(tag[0]), svg).replace("<svg", '<svg stroke-linejoin="round"', 1)
+    return svg.replace("</svg>", f'<g font-family="{_FONT}">{"".join(texts)}</g></svg>')
 
 
 def _tidy_tag(tag: str) -> str:
-    if tag.startswith("<text"):
-        return re.sub(r'font-family: [^;"]+', f"font-family: {_FONT}", tag)
     return re.sub(r"(\.\d\d)\d+(?= )", r"\1", re.sub(r' id="[a-z\d]+_\d+"', "", " ".join(tag.split())))

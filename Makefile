@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test docs benchmark pins
+.PHONY: demo test test-pdfa test-lowest docs benchmark pins
 
 demo: .venv/installed
 	@sh tools/system_packages.sh pdf
@@ -15,6 +15,18 @@ test: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto
 
+test-pdfa: .venv/installed-dev
+	@sh tools/system_packages.sh pdf verapdf
+	PATH="$$PATH:$(CURDIR)/.venv/verapdf/bin" $(BIN)/pytest -q -m pdfa
+
+# The tests again, with each dependency at the lowest version that pyproject.toml declares.
+test-lowest: .venv/installed-dev
+	@sh tools/system_packages.sh pdf tests
+	$(PYTHON) -m venv .venv/lowest
+	$(BIN)/python tools/lowest_pins.py > .venv/lowest/pins.txt
+	.venv/lowest/bin/pip install --quiet --constraint .venv/lowest/pins.txt --editable '.[sklearn,test]'
+	.venv/lowest/bin/pytest -q -n auto -W ignore::DeprecationWarning
+
 docs: .venv/installed-dev
 	$(BIN)/python tools/make_docs.py
 	$(BIN)/python tools/make_pictures.py
@@ -26,7 +38,7 @@ benchmark: .venv/installed-dev
 # Resolves the newest versions afresh.
 pins:
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/pip install --quiet --upgrade --editable '.[dev]'
+	$(BIN)/pip install --quiet --upgrade --editable '.[test,dev]'
 	$(BIN)/pip list --format=freeze --exclude-editable --exclude pip > constraints.txt
 
 $(BIN)/pip:
@@ -38,5 +50,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[test,dev]'
 	@touch $@

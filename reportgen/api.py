@@ -1,5 +1,6 @@
 """From input to report, in the steps that the command line and `evaluate` share."""
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,14 +15,15 @@ from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.settings import model_names, settings_of
 from reportgen.config import with_config
 from reportgen.errors import InputError
-from reportgen.history import load_past, record
+from reportgen.history import load_past, new_entry
 from reportgen.options import Options, parse_options
 from reportgen.outputs import DEFAULT_SUFFIXES, output_paths, refuse_overwriting
 from reportgen.predictions import Predictions
-from reportgen.reading import gather, paths_read, read
+from reportgen.reading import expand, files_read, gather, read
+from reportgen.render.assets import overrides
 from reportgen.render.formats import Runner
 from reportgen.report import Report
-from reportgen.results import Evaluation, Presentation
+from reportgen.results import Evaluation, Presentation, Run
 from reportgen.saved import saved_report
 
 
@@ -38,23 +40,24 @@ def evaluate(*inputs: object, **options: Any) -> Report:
     job = Job(*with_config(inputs, options))
     outputs = job.outputs(job.options.output)
     report = job.report()
-    if outputs:
-        report.save(*outputs)
+    job.commit(report, outputs)
     return report
 
 
 class Job:
-    """Whatever can be refused without reading the predictions is refused on construction."""
+    """One run. Whatever can be refused without parsing the predictions is refused on construction."""
 
     def __init__(self, inputs: Sequence[object], given: Mapping[str, object]) -> None:
-        self._sources, keywords = gather(inputs, given)
+        sources, keywords = gather(inputs, given)
         self.options = options = parse_options(keywords)
-        if options.templates is not None and not Path(options.templates).is_dir():
+        if options.templates is not None and not os.path.isdir(options.templates):
             raise InputError(f"--templates {options.templates} is not a folder.")
         self._rules = parse_rules(options)
-        self._inputs = paths_read(self._sources, options)
-        self._saved = saved_report(inputs, options)
+        self._sources = expand(sources)
+        self._inputs = [*files_read(self._sources, options), *overrides(options.templates)]
         self._past = load_past(options.history)
+        self._saved = saved_report(self._sources, options)
+        self._run: Run | None = None
 
     def outputs(self, given: Sequence[str]) -> list[Path]:
         paths = output_paths(given, (".html", ".pdf") if self._saved else DEFAULT_SUFFIXES)
@@ -63,7 +66,7 @@ class Job:
 
     def read(self) -> Predictions | Evaluation:
         if self._saved:
-            return self._saved
+            return self._saved.evaluation
         earlier_positive = self._past.runs[-1].positive_label if self._past.runs else None
         predictions = read(self._sources, self.options, earlier_positive=earlier_positive)
         settings_of(predictions, self.options)
@@ -73,7 +76,13 @@ class Job:
     def report(self, source: Predictions | Evaluation | None = None, runner: Runner = partial) -> Report:
         source = source or self.read()
         evaluation = _presented(source, self.options) if isinstance(source, Evaluation) else self._evaluate(source)
-        return Report(evaluation, self._inputs, self.options.templates, runner)
+        saved_as = self._saved.file if self._saved else None
+        return Report(evaluation, self._inputs, self.options.templates, runner, saved_as)
+
+    def commit(self, report: Report, outputs: Sequence[Path]) -> list[Path]:
+        """Write the reports and then the history's entry, so that a run that fails or is killed leaves no entry."""
+        folder = self.options.history
+        return report.write(outputs, last=new_entry(folder, self._run) if folder is not None and self._run else {})
 
     def _evaluate(self, predictions: Predictions) -> Evaluation:
         options = self.options
@@ -82,9 +91,8 @@ class Job:
         evaluation = replace(evaluation, gates=gates(evaluation, self._rules, past))
         if options.history is None:
             return evaluation
-        run = this_run(evaluation, predictions, past)
-        record(options.history, run)
-        return replace(evaluation, history=history(evaluation, run, past))
+        self._run = this_run(evaluation, predictions, past)
+        return replace(evaluation, history=history(evaluation, self._run, past))
 
 
 def _presented(evaluation: Evaluation, options: Options) -> Evaluation:

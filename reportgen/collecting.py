@@ -1,5 +1,6 @@
 """Predictions straight from scikit-learn estimators. scikit-learn does the splitting and the fitting."""
 
+import numbers
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.predictions import Array
+from reportgen.reading import FRAME_OPTIONS, check_distinct_labels, conventional_positive
 
 try:
     from sklearn import base, model_selection, utils
@@ -26,22 +28,43 @@ def collect(estimators: Any, X: Any, y: Any, *, cv: Any = 5, groups: Any = None,
 
     `estimators` is one, a list, or a dict by name. `cv` is a scikit-learn splitter, a number of folds, "holdout",
     "5x2" or "bootstrap"; all but a splitter of your own are shuffled, and stratified for classifiers. `groups` keep
-    a patient's rows on one side of each split, and come back as a column to pass as `group="group"`.
+    a patient's rows on one side of each split, and come back as the column `group`.
     """
     named, truth = _named(estimators), np.asarray(y)
-    if truth.ndim != 1:
+    if truth.shape[1:] not in ((), (1,)):
         raise InputError("collect takes one target per row. For several labels, pass your own arrays to evaluate.")
-    classify = all(base.is_classifier(estimator) for estimator in named.values())
-    rounds = list(_rounds(cv, X, truth, groups, classify, seed))
-    classes, tables = np.unique(truth) if classify else None, []
+    X, truth, groups = utils.indexable(X, truth.ravel(), None if groups is None else np.asarray(groups))
+    kinds = {base.is_classifier(estimator) for estimator in named.values()}
+    if len(kinds) != 1:
+        raise InputError("collect takes one or more classifiers, or one or more regressors, but not both.")
+    classes = _Classes(truth) if True in kinds else None
+    rounds, tables = list(_rounds(cv, X, truth, groups, classes is not None, seed)), []
     for name, estimator in named.items():
+        # A precomputed kernel has a column for each training row.
+        pairwise = utils.get_tags(estimator).input_tags.pairwise
         for train, parts in rounds:
-            fitted = base.clone(estimator).fit(utils._safe_indexing(X, train), truth[train])
+            known = train if pairwise else None
+            fitted = base.clone(estimator).fit(_part(X, train, known), truth[train])
             for marks, rows in parts:
+                features = _part(X, rows, known)
                 columns = {"model": name, **marks, "id": rows, "y_true": truth[rows]}
-                columns |= {} if groups is None else {"group": np.asarray(groups)[rows]}
-                tables.append(pd.DataFrame(columns | _predictions(fitted, utils._safe_indexing(X, rows), classes)))
-    return pd.concat(tables, ignore_index=True)
+                columns |= {} if groups is None else {"group": groups[rows]}
+                columns["y_pred"] = np.ravel(fitted.predict(features))
+                tables.append(pd.DataFrame(columns | (classes.scores(fitted, features) if classes else {})))
+    table = pd.concat(tables, ignore_index=True)
+    table = classes.with_one_kind_of_score(table) if classes else table
+    table.attrs[FRAME_OPTIONS] = {"task": classes.task if classes else "regression"}
+    return table
+
+
+def _part(X: Any, rows: Array, columns: Array | None) -> Any:
+    if columns is not None:
+        square = X if hasattr(X, "tocsr") else np.asarray(X)
+        return square[rows][:, columns]
+    if isinstance(X, list | tuple):
+        return [X[row] for row in rows.tolist()]
+    # pandas and Arrow take rows; NumPy, SciPy and Polars index them.
+    return X.take(rows) if hasattr(X, "take") and not isinstance(X, np.ndarray) else X[rows]
 
 
 def _named(estimators: Any) -> dict[str, Any]:
@@ -57,31 +80,52 @@ def _named(estimators: Any) -> dict[str, Any]:
     }
 
 
-def _predictions(fitted: Any, X: Any, classes: Array | None) -> dict[str, Any]:
-    columns = {"y_pred": fitted.predict(X)}
-    if classes is None:
-        return columns
-    if hasattr(fitted, "predict_proba"):
-        # A class that a training set lacked gets probability 0.
-        chances = np.zeros((len(columns["y_pred"]), len(classes)))
-        chances[:, np.searchsorted(classes, fitted.classes_)] = fitted.predict_proba(X)
-        if len(classes) > 2:
-            return columns | {f"prob_{label}": chances[:, index] for index, label in enumerate(classes)}
-        return columns | {"y_score": chances[:, -1]}
-    if len(classes) == 2 and hasattr(fitted, "decision_function"):
-        return columns | {"y_score": fitted.decision_function(X)}
-    return columns
+class _Classes:
+    """Names each column of scores after its class, so that no reader has to guess which way it points."""
+
+    def __init__(self, truth: Array) -> None:
+        self._values, sizes = np.unique(truth, return_counts=True)
+        self._names = names = [str(value) for value in self._values]
+        check_distinct_labels(names)
+        self.task = "multiclass" if len(names) > 2 else "binary"
+        conventional = conventional_positive(names)
+        self._positive = int(sizes[-1] <= sizes[0]) if conventional is None else conventional
+
+    def scores(self, fitted: Any, X: Any) -> dict[str, Array]:
+        if hasattr(fitted, "predict_proba"):
+            own = fitted.predict_proba(X)
+            # A class that a training set lacked gets probability 0.
+            chances = np.zeros((len(own), len(self._names)))
+            chances[:, np.searchsorted(self._values, fitted.classes_)] = own
+            return {f"prob_{name}": chances[:, code] for code, name in enumerate(self._names)}
+        if self.task == "multiclass" or not hasattr(fitted, "decision_function"):
+            return {}
+        towards = 1 if fitted.classes_[-1] == self._values[self._positive] else -1
+        return {self._lone("rawPrediction"): towards * np.ravel(fitted.decision_function(X))}
+
+    def with_one_kind_of_score(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The models of a long table share its columns, so probabilities beside margins go into one."""
+        margins, chances = self._lone("rawPrediction"), [f"prob_{name}" for name in self._names]
+        if margins not in table or chances[0] not in table:
+            return table
+        scores = table[margins].fillna(table[chances[self._positive]])
+        return table.drop(columns=[margins, *chances]).assign(**{self._lone("score"): scores})
+
+    def _lone(self, kind: str) -> str:
+        return f"{kind}[{self._names[min(self._positive, len(self._names) - 1)]}]"
 
 
 def _rounds(cv: Any, X: Any, y: Array, groups: Any, classify: bool, seed: int) -> Iterator[Round]:
     if isinstance(cv, str) and cv == "bootstrap":
         yield from _bootstrap(y, groups, classify, seed)
         return
-    if isinstance(cv, str | int):
-        splitters = _splitters(cv, classify, groups is not None, seed)
+    if cv is None or isinstance(cv, str | numbers.Integral):
+        splitters = _splitters(cv if isinstance(cv, str) else int(5 if cv is None else cv), classify, groups, seed)
     else:
         splitters = [model_selection.check_cv(cv)]
-    splits = [split for splitter in splitters for split in splitter.split(X, y, groups)]
+    # A splitter of the user's own may give lists or masks.
+    rows = np.arange(len(y))
+    splits = [(rows[train], rows[test]) for splitter in splitters for train, test in splitter.split(X, y, groups)]
     if len(splits) == 1:
         train, test = splits[0]
         yield train, [({"split": "train"}, train), ({"split": "test"}, test)]
@@ -90,13 +134,15 @@ def _rounds(cv: Any, X: Any, y: Array, groups: Any, classify: bool, seed: int) -
         yield train, [(marks, test)]
 
 
-def _splitters(cv: str | int, classify: bool, grouped: bool, seed: int) -> list[Any]:
+def _splitters(cv: str | int, classify: bool, groups: Any, seed: int) -> list[Any]:
+    grouped = groups is not None
     if cv == "holdout":
         kind = "GroupShuffleSplit" if grouped else "StratifiedShuffleSplit" if classify else "ShuffleSplit"
         return [getattr(model_selection, kind)(1, test_size=_HELD_OUT, random_state=seed)]
     if isinstance(cv, str) and cv != "5x2":
         raise InputError(f"cv is a splitter, a number of folds, 'holdout', '5x2' or 'bootstrap', not {cv!r}.")
-    k_fold = getattr(model_selection, "Stratified" * classify + "Group" * grouped + "KFold")
+    plain, by_group = ("StratifiedKFold", "StratifiedGroupKFold") if classify else ("KFold", "GroupKFold")
+    k_fold = getattr(model_selection, by_group if grouped else plain)
     folds, repeats = (2, 5) if cv == "5x2" else (cv, 1)
     return [k_fold(folds, shuffle=True, random_state=seed + repeat) for repeat in range(repeats)]
 

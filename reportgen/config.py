@@ -1,5 +1,6 @@
 """Options from a TOML file."""
 
+import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -44,4 +45,4 @@ def _beside(config: Path, value: object) -> object:
         return [_beside(config, item) for item in value]
     if value == "-":
         return value
-    return str(config.parent / Path(str(value)).expanduser()) + ("/" if str(value).endswith("/") else "")
+    return str(config.parent / os.path.expanduser(str(value))) + ("/" if str(value).endswith("/") else "")

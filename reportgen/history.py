@@ -4,11 +4,8 @@ import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 
-import msgspec
-
 from reportgen.analysis.past import Past
 from reportgen.errors import InputError
-from reportgen.outputs import write_whole
 from reportgen.results import SCHEMA_VERSION, Run
 from reportgen.results.codec import decode, encode
 
@@ -27,8 +24,9 @@ def load_past(folder: str | None) -> Past:
         raise InputError(f"--history {folder} is not a folder that can be read: {error.strerror}.") from None
     for path in entries:
         try:
-            run = decode(path.read_bytes(), Run)
-        except (OSError, ValueError, msgspec.DecodeError):
+            # Reading a pipe could wait for ever.
+            run = decode(path.read_bytes(), Run) if path.is_file() else None
+        except (OSError, ValueError, RecursionError):
             run = None
         if run is None or run.schema_version > SCHEMA_VERSION:
             unreadable.append(path.name)
@@ -37,7 +35,8 @@ def load_past(folder: str | None) -> Past:
     return Past(runs, unreadable)
 
 
-def record(folder: str, run: Run) -> None:
+def new_entry(folder: str, run: Run) -> dict[Path, bytes]:
+    """The file that would record this run."""
     # The real time, whatever SOURCE_DATE_EPOCH says, since it is what orders the runs.
     name = _PATTERN.replace("*", f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}-{secrets.token_hex(4)}")
-    write_whole({Path(folder, name): encode(run)})
+    return {Path(folder, name): encode(run)}

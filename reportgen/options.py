@@ -12,6 +12,7 @@ from reportgen.errors import InputError, did_you_mean
 
 Task = Literal["binary", "multiclass", "multilabel", "regression", "benchmark"]
 Direction = Literal["higher", "lower"]
+Language = Literal["en", "zh"]
 Share = Annotated[float, Meta(gt=0, lt=1)]
 Positive = Annotated[float, Meta(gt=0, le=1e12)]
 
@@ -75,7 +76,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
         tuple[str, ...],
         _output("PATH", "A .html, .pdf, .json, .md or .xml file, or a folder.", path=True, short="-o"),
     ] = ()
-    lang: Annotated[Literal["en", "zh"] | None, _output("LANG", "Language of the report: en or zh.")] = None
+    lang: Annotated[Language | None, _output("LANG", "Language of the report: en or zh.")] = None
     title: Annotated[str | None, _output("TEXT", "Title of the report.")] = None
     meta: Annotated[tuple[str, ...], _output("KEY=VALUE", "A fact for page one, such as a commit.")] = ()
     paper: Annotated[Literal["a4", "letter"] | None, _output("SIZE", "Paper of the PDF: a4 or letter.")] = None

@@ -2,7 +2,9 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from reportgen.errors import InputError, OutputError
@@ -11,14 +13,20 @@ SUFFIXES = (".html", ".pdf", ".json", ".md", ".xml")
 DEFAULT_SUFFIXES = (".html", ".pdf", ".json")
 _STEM = "model-report"
 
+Opened = Path | int
+"""A file that a run reads: its path, or the descriptor of standard input."""
+
 
 def output_paths(given: Sequence[str], in_folder: Sequence[str] = DEFAULT_SUFFIXES) -> list[Path]:
     paths = []
     for text in given:
-        path = Path(text).expanduser()
-        if text.endswith(("/", os.sep)) or not path.suffix or (path.suffix.lower() not in SUFFIXES and path.is_dir()):
+        if text == "-":
+            raise InputError("--output -: reports go to files, not to standard output. Name one, as in -o report.json.")
+        path = Path(os.path.expanduser(text))
+        known = path.suffix.lower() in SUFFIXES
+        if text.endswith(("/", os.sep)) or not path.suffix or (not known and os.path.isdir(path)):
             paths += [path / f"{_STEM}{suffix}" for suffix in in_folder]
-        elif path.suffix.lower() in SUFFIXES:
+        elif known:
             paths.append(path)
         else:
             raise InputError(
@@ -27,39 +35,58 @@ def output_paths(given: Sequence[str], in_folder: Sequence[str] = DEFAULT_SUFFIX
     return list(dict.fromkeys(paths))
 
 
-def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    read = [path for path in inputs if path.exists()]
+def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Opened]) -> None:
+    read = set(map(_identity, inputs)) - {None}
     for output in outputs:
-        if output.exists() and any(output.samefile(path) for path in read):
+        if _identity(output) in read:
             raise InputError(f"{output} is an input, and would be overwritten. Choose another --output.")
 
 
+def _identity(file: Opened) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 def write_whole(contents: Mapping[Path, bytes]) -> None:
-    """Each file goes to a hidden one beside its place, and none is moved in until all are on the disk."""
-    staged: dict[Path, Path] = {}
+    """Each file goes to a hidden one beside its place. When all are on the disk, they are moved in, in order."""
+    staged: dict[Path, tuple[Path, Path]] = {}
     path = Path()
     try:
         for path, content in contents.items():
-            target = path.resolve()
-            if target.exists() and not target.is_file():
-                raise OSError(0, "it is not a regular file")
+            target = Path(os.path.realpath(path))
             target.parent.mkdir(parents=True, exist_ok=True)
-            staged[path] = target.with_name(f".{_STEM}-{secrets.token_hex(6)}.part")
-            _write_through(staged[path], content, like=target)
-        for path, part in staged.items():
-            part.replace(path.resolve())
+            part = target.with_name(f".{_STEM}-{secrets.token_hex(6)}.part")
+            staged[path] = part, target
+            _write_through(part, content, _mode_of(target))
+        for path in contents:
+            part, target = staged[path]
+            part.replace(target)
     except OSError as error:
         raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from None
     finally:
-        for part in staged.values():
-            if part.exists():
+        for part, _ in staged.values():
+            with suppress(OSError):
                 part.unlink()
 
 
-def _write_through(path: Path, content: bytes, like: Path) -> None:
+def _mode_of(target: Path) -> int | None:
+    """The permissions of the file that is to be replaced, if there is one."""
+    try:
+        mode = target.stat().st_mode
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(mode):
+        raise OSError(0, "it is not a regular file")
+    return mode
+
+
+def _write_through(path: Path, content: bytes, mode: int | None) -> None:
     with path.open("xb") as file:
-        if like.exists():
-            path.chmod(like.stat().st_mode)
+        if mode is not None:
+            path.chmod(mode)
         file.write(content)
         file.flush()
         os.fsync(file.fileno())

@@ -2,18 +2,19 @@
 
 import html
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.errors import OutputError
 from reportgen.language.printable import unmarked
-from reportgen.outputs import output_paths, refuse_overwriting, write_whole
+from reportgen.outputs import Opened, output_paths, refuse_overwriting, write_whole
 from reportgen.render.formats import Formats, Runner
 from reportgen.render.verdict import summary
 from reportgen.results import Evaluation, Model, Test
 from reportgen.results.codec import normalised
+from reportgen.saved import blaming
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,14 +26,17 @@ class Report:
     def __init__(
         self,
         evaluation: Evaluation,
-        inputs: Sequence[Path] = (),
+        inputs: Sequence[Opened] = (),
         templates: str | None = None,
         runner: Runner = partial,
+        saved_as: str | None = None,
     ) -> None:
         self.evaluation = normalised(evaluation)
         """Everything, as typed records that mirror the JSON."""
         self.formats = Formats(self.evaluation, templates, runner)
-        self._inputs = [path.absolute() for path in inputs]
+        self._inputs = [file.absolute() if isinstance(file, Path) else file for file in inputs]
+        self.saved_as = saved_as
+        """The JSON file that this was loaded from, if any."""
 
     @property
     def models(self) -> list[Model]:
@@ -55,16 +59,20 @@ class Report:
 
         Without Pango the other formats are still written, and then OutputError is raised.
         """
-        targets = output_paths([os.fspath(path) for path in paths] or ["."])
+        return self.write(output_paths([os.fspath(path) for path in paths] or ["."]), last={})
+
+    def write(self, targets: Sequence[Path], last: Mapping[Path, bytes]) -> list[Path]:
+        """`last` holds other files, which are written only after all the targets have been."""
         refuse_overwriting(targets, self._inputs)
         suffixes, rendered, failure = {path.suffix.lower() for path in targets}, {}, None
         for suffix in sorted(suffixes):
             try:
-                rendered[suffix] = self.formats.render(suffix)
+                with blaming(self.saved_as):
+                    rendered[suffix] = self.formats.render(suffix)
             except OutputError as error:
                 failure = error
         contents = {path: rendered[path.suffix.lower()] for path in targets if path.suffix.lower() in rendered}
-        write_whole(contents)
+        write_whole(contents if failure else {**contents, **last})
         if failure:
             failure.written = list(contents)
             raise failure
@@ -84,11 +92,13 @@ class Report:
         return pd.DataFrame(rows, columns=["model", "metric", *numbers, "method", "reason"]).astype(numbers)
 
     def __repr__(self) -> str:
-        told = summary(self.formats.voice)
+        with blaming(self.saved_as):
+            told = summary(self.formats.voice)
         return unmarked("\n".join([told.headline, *told.sentences]))
 
     def _repr_html_(self) -> str:
         # A frame keeps the notebook's styles and the report's apart.
-        page = html.escape(self.formats.render(".html").decode())
+        with blaming(self.saved_as):
+            page = html.escape(self.formats.render(".html").decode())
         style = "width:100%;height:40rem;border:1px solid #ddd"
         return f'<iframe title="reportgen" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'

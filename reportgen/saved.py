@@ -1,32 +1,58 @@
 """A report's own JSON, as input."""
 
-import os
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import msgspec
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, ReportgenError
 from reportgen.options import DECLARATIONS, Options, flag
-from reportgen.results import SCHEMA_VERSION, Evaluation
+from reportgen.reading import Data, possible_json
+from reportgen.results import SCHEMA_VERSION, Evaluation, Record
 from reportgen.results.codec import decode
 
 
-def saved_report(sources: Sequence[object], options: Options) -> Evaluation | None:
+@dataclass(frozen=True)
+class Saved:
+    file: str
+    evaluation: Evaluation
+
+
+def saved_report(sources: Sequence[Data], options: Options) -> Saved | None:
     """The evaluation in the input, if that is a saved report and not predictions."""
-    paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-    path, evaluation = next(((path, found) for path in paths if (found := _report_in(path))), (None, None))
-    if evaluation is None:
+    saved = next((found for file, content in possible_json(sources) if (found := _report_in(file, content))), None)
+    if saved is None:
         return None
     if len(sources) > 1:
-        raise InputError(f"{path} is a saved report, which is rendered again on its own. Leave out the other files.")
+        raise InputError(
+            f"{saved.file} is a saved report, which is rendered again on its own. Leave out the other files."
+        )
     for name, declared in DECLARATIONS.items():
         if declared.panel != "Output" and name != "config" and getattr(options, name) != declared.default:
-            raise InputError(f"{path} is a saved report, whose numbers are fixed. {flag(name)} needs the predictions.")
-    return evaluation
+            raise InputError(
+                f"{saved.file} is a saved report, whose numbers are fixed. {flag(name)} needs the predictions."
+            )
+    return saved
 
 
-class _Marks(msgspec.Struct):
+@contextmanager
+def blaming(file: str | None) -> Iterator[None]:
+    """A saved report can be well formed and yet not hang together, which shows only as it is rendered."""
+    try:
+        yield
+    except (ReportgenError, MemoryError, OSError, ImportError, Warning):
+        raise
+    except Exception as error:
+        if file is None:
+            raise
+        cause = f"{type(error).__name__}: {error}"[:200]
+        raise InputError(
+            f"{file} looks like a saved report, but is damaged ({cause}). Make it again from the predictions."
+        ) from error
+
+
+class _Marks(Record, frozen=True):
     """What every version of a report has, and predictions do not."""
 
     schema_version: int
@@ -34,19 +60,14 @@ class _Marks(msgspec.Struct):
     models: msgspec.Raw
 
 
-def _report_in(path: Path) -> Evaluation | None:
-    if path.suffix.lower() != ".json":
-        return None
+def _report_in(file: str, content: bytes) -> Saved | None:
     try:
-        content = path.read_bytes()
-        version = msgspec.json.decode(content, type=_Marks).schema_version
-    except (OSError, ValueError, RecursionError):
+        version = decode(content, _Marks).schema_version
+    except (ValueError, RecursionError):
         return None  # Reading it as predictions will say what is wrong with it.
     if version > SCHEMA_VERSION:
-        raise InputError(f"{path} is in format {version}, and this reportgen reads up to {SCHEMA_VERSION}. Upgrade it.")
-    try:
+        raise InputError(f"{file} is in format {version}, and this reportgen reads up to {SCHEMA_VERSION}. Upgrade it.")
+    with blaming(file):
         evaluation = decode(content, Evaluation)
         evaluation.model(evaluation.verdict.leader)
-    except (msgspec.DecodeError, KeyError) as error:
-        raise InputError(f"{path} looks like a saved report, but is damaged: {error}") from None
-    return evaluation
+    return Saved(file, evaluation)

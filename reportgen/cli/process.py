@@ -7,7 +7,50 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+
+class Forgiving:
+    """A standard stream whose failure does not end the run: the exit code speaks of the run, not of who listens."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self.failure: OSError | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError as error:
+            self.failure = error
+            # What is left in the buffer would fail again at exit.
+            discard(self._stream.fileno())
+        return len(text)
+
+
+def discard(descriptor: int) -> None:
+    """Lead a descriptor to the null device."""
+    null = os.open(os.devnull, os.O_RDWR)
+    if null != descriptor:
+        os.dup2(null, descriptor)
+        os.close(null)
+
+
+def _open_standard_streams() -> None:
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        stream = getattr(sys, name)
+        if stream is None:
+            # Left closed, its number would go to the next file that is opened.
+            discard(descriptor)
+            stream = os.fdopen(descriptor, "w" if descriptor else "r", closefd=False)
+        if descriptor and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+            stream = Forgiving(stream)
+        setattr(sys, name, stream)
 
 
 @contextmanager
@@ -16,17 +59,13 @@ def own_process() -> Iterator[None]:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator is no quicker here, and reserves a gigabyte of addresses that a memory cap would count.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # The run is short and frees its arrays by reference count; collecting would only slow the imports.
+    # The run is short and frees its arrays by reference count; collecting would only slow the imports and the layout.
     gc.disable()
     logging.getLogger().addHandler(logging.NullHandler())
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    _open_standard_streams()
     try:
         yield
     finally:
         # Spares the interpreter a last collection over every object at exit.
         gc.freeze()
-        with suppress(BrokenPipeError):
-            sys.stdout.flush()

@@ -2,9 +2,9 @@
 
 import os
 import sys
+import traceback
 import warnings
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from reportgen.cli.helpers import Helpers
 from reportgen.config import with_config
@@ -33,9 +33,12 @@ def run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) -> 
     except MemoryError:
         _complain("Out of memory. Aggregate the rows and give --count, as docs/performance.md shows.")
         return ReportgenError.exit_code
+    except OSError as error:
+        _complain(f"{error.filename or 'The system refused'}: {error.strerror or error}.")
+        return ReportgenError.exit_code
     except Exception as error:
         if os.environ.get("REPORTGEN_DEBUG"):
-            raise
+            traceback.print_exc()
         _complain(f"This is a bug: {type(error).__name__}: {error}. Set REPORTGEN_DEBUG=1 for the traceback.")
         return ReportgenError.exit_code
     return code
@@ -54,8 +57,10 @@ def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) ->
     with Helpers([module for module, formats in _HELPERS.items() if suffixes & formats]) as helpers:
         from reportgen.api import Job
         from reportgen.cli.terminal import Terminal
+        from reportgen.saved import blaming
 
-        terminal, job = Terminal(options), Job(files, given)
+        job = Job(files, given)
+        terminal = Terminal(options)
         outputs = job.outputs(wanted)
         with terminal.busy("reading"):
             source = job.read()
@@ -65,14 +70,15 @@ def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) ->
         with terminal.busy("analysing"):
             report = job.report(source, helpers)
         del source
-        written: Sequence[Path] = []
+        # Worded first, so that nothing is left to go wrong once the files are in place.
+        with blaming(report.saved_as):
+            message = terminal.message(report.formats.voice, outputs)
         try:
             with terminal.busy("writing"):
-                written = report.save(*outputs)
+                job.commit(report, outputs)
         except OutputError as error:
-            written = error.written
+            if error.written:
+                terminal.show(terminal.message(report.formats.voice, error.written))
             raise
-        finally:
-            if written:
-                terminal.show_report(report.formats.voice, written)
+        terminal.show(message)
     return 0 if report.passed or not options.require else 1

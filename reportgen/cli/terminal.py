@@ -2,13 +2,15 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from reportgen.errors import OutputError
 from reportgen.language.printable import END_STRONG, STRONG, printable
 from reportgen.language.voice import Voice, Words
 from reportgen.options import Options
@@ -21,10 +23,11 @@ from reportgen.results import Evaluation
 _METRICS_AS_ROWS_UP_TO = 2
 
 
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        # Rich would exit with 1, which here means a failed gate.
-        self.quiet = True
+@dataclass(frozen=True)
+class Message:
+    summary: list[Text | Table]
+    complaints: list[str]
+    """For standard error, and so also under --quiet."""
 
 
 def _styled(sentence: str, style: str = "") -> Text:
@@ -37,7 +40,7 @@ def _styled(sentence: str, style: str = "") -> Text:
 class Terminal:
     def __init__(self, options: Options) -> None:
         self._quiet, self._words = options.quiet, Words(options.lang or "en", options.templates)
-        self._console = _Console(highlight=False, width=None if sys.stdout.isatty() else 400)
+        self._console = Console(highlight=False, width=None if sys.stdout.isatty() else 400)
 
     def busy(self, step: str) -> AbstractContextManager[object]:
         if self._quiet or not sys.stderr.isatty():
@@ -45,20 +48,14 @@ class Terminal:
         return Console(stderr=True).status(Text(self._words(f"terminal.{step}")))
 
     def show_reading(self, source: Predictions | Evaluation) -> None:
-        self._print(reading_lines(self._words, source))
+        self.show(Message(_lines(reading_lines(self._words, source)), []))
+        # This text is all that a dry run makes. A reader that has seen enough, as `head`, is no failure.
+        failure = getattr(sys.stdout, "failure", None)
+        if failure and not isinstance(failure, BrokenPipeError):
+            raise OutputError(f"Cannot write to standard output: {failure.strerror}.")
 
-    def show_report(self, voice: Voice, written: Sequence[Path]) -> None:
+    def message(self, voice: Voice, written: Sequence[Path]) -> Message:
         e = voice.evaluation
-        if not self._quiet:
-            told = summary(voice)
-            self._print([*reading_lines(voice, e), ""], "dim")
-            self._print([told.headline], "bold")
-            self._print([*told.sentences, ""])
-            self._console.print(_metric_table(voice))
-            self._print([""])
-            self._print((f"! {sentence}" for sentence in finding_sentences(voice)), "yellow")
-            self._print([gates_line(voice)] if e.gates else [], "green" if e.passed else "red")
-            self._print([voice("terminal.wrote", paths=voice.join(map(str, written), 12))])
         complaints = [
             voice("terminal.gate_failed", rule=gate.rule, model=gate.model, detail=gate_detail(voice, gate))
             for gate in e.gates
@@ -66,12 +63,31 @@ class Terminal:
         ]
         if self._quiet and e.history and e.history.unreadable:
             complaints.append(voice("history.unreadable", files=voice.join(e.history.unreadable, 4)))
-        with suppress(BrokenPipeError):
-            print(*complaints, sep="\n", end="\n" if complaints else "", file=sys.stderr)
+        return Message([] if self._quiet else _summary(voice, written), complaints)
 
-    def _print(self, sentences: Iterable[str], style: str = "") -> None:
-        for sentence in sentences:
-            self._console.print(_styled(sentence, style), soft_wrap=not self._console.is_terminal)
+    def show(self, message: Message) -> None:
+        for part in message.summary:
+            self._console.print(part, soft_wrap=isinstance(part, Text) and not self._console.is_terminal)
+        for complaint in message.complaints:
+            print(complaint, file=sys.stderr)
+
+
+def _lines(sentences: Iterable[str], style: str = "") -> list[Text | Table]:
+    return [_styled(sentence, style) for sentence in sentences]
+
+
+def _summary(voice: Voice, written: Sequence[Path]) -> list[Text | Table]:
+    e, told = voice.evaluation, summary(voice)
+    return [
+        *_lines([*reading_lines(voice, e), ""], "dim"),
+        *_lines([told.headline], "bold"),
+        *_lines([*told.sentences, ""]),
+        _metric_table(voice),
+        Text(),
+        *_lines((f"! {sentence}" for sentence in finding_sentences(voice)), "yellow"),
+        *_lines([gates_line(voice)] if e.gates else [], "green" if e.passed else "red"),
+        *_lines([voice("terminal.wrote", paths=voice.join(map(str, written), 12))]),
+    ]
 
 
 def _metric_table(voice: Voice) -> Table:

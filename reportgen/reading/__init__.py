@@ -1,7 +1,18 @@
 """Files, DataFrames and arrays to validated `Predictions`. docs/input.md gives the rules."""
 
-from reportgen.reading.arguments import gather
+from reportgen.reading.arguments import FRAME_OPTIONS, gather
+from reportgen.reading.labels import check_distinct_labels, conventional_positive
 from reportgen.reading.reader import read
-from reportgen.reading.sources import Source, paths_read
+from reportgen.reading.sources import Data, expand, files_read, possible_json
 
-__all__ = ["Source", "gather", "paths_read", "read"]
+__all__ = [
+    "FRAME_OPTIONS",
+    "Data",
+    "check_distinct_labels",
+    "conventional_positive",
+    "expand",
+    "files_read",
+    "gather",
+    "possible_json",
+    "read",
+]

@@ -6,10 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from reportgen.errors import InputError
-from reportgen.reading.frames import cells_of, check_same_order, headers_of, is_frame, table_of_frame
+from reportgen.reading.frames import cells_of, check_same_order, headers_of, is_frame, is_pandas, table_of_frame
 from reportgen.reading.sources import Data, Declared, Source
 from reportgen.reading.table import table_of_cells
 
+FRAME_OPTIONS = "reportgen"
+"""The key, in a DataFrame's `attrs`, of options that its maker knows and its values may not show."""
 _SINGLE_COLUMNS = ("truth", "id", "model_column", "fold", "repeat", "split", "group", "weight", "count")
 _IN_MEMORY = "data"
 _ONLY_MODEL = "model"
@@ -18,6 +20,8 @@ _ONLY_MODEL = "model"
 def gather(inputs: Sequence[object], keywords: Mapping[str, object]) -> tuple[list[Source], dict[str, object]]:
     """Sources for `read`, and the keywords with a column's name in the place of each array."""
     options = dict(keywords)
+    for frame in (value for value in inputs if is_pandas(value, "DataFrame")):
+        options = getattr(frame, "attrs", {}).get(FRAME_OPTIONS, {}) | options
     if _are_arrays(inputs):
         if len(inputs) != 2 or options.get("truth") is not None or options.get("pred") is not None:
             raise InputError("Give the truth and then the predictions, as in evaluate(y_true, {'a': a, 'b': b}).")
@@ -60,7 +64,7 @@ def _are_arrays(inputs: Sequence[object]) -> bool:
         return True
     # Two lists of words are labels, and not lists of paths, unless the first word is a file.
     words = len(inputs) == 2 and isinstance(inputs[0], list | tuple) and isinstance(inputs[0][0], str)
-    return words and not os.path.exists(inputs[0][0])  # type: ignore[index]  # noqa: PTH110
+    return words and not os.path.exists(inputs[0][0])  # type: ignore[index]
 
 
 def _tables(value: Any, name: str | None = None) -> list[Data]:

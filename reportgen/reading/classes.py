@@ -22,6 +22,7 @@ from reportgen.reading.labels import (
 )
 from reportgen.reading.layout import Layout
 from reportgen.reading.numerals import MAYBE_LABELS, MISSING
+from reportgen.reading.outputs import Output
 from reportgen.reading.wording import listed, quoted, some
 from reportgen.results import Note
 
@@ -47,9 +48,7 @@ def find_classes(layouts: Sequence[Layout], options: Options, notes: list[Note])
     pairs = [(layout.truth, output) for layout in layouts for output in layout.outputs]
     for column in (column for truth, output in pairs for column in (truth, output.pred) if column is not None):
         _check_count(column)
-    missing = MISSING - {
-        key for truth, output in pairs for key in _words_used_as_labels(truth, output.pred, output.score)
-    }
+    missing = MISSING - {key for truth, output in pairs for key in _words_used_as_labels(truth, output)}
     names = _named([layout.truth for layout in layouts], missing)
     if not names:
         raise InputError(f"{layouts[0].truth.title} has no values. Name the truth with --truth.")
@@ -100,13 +99,17 @@ def _named(columns: Iterable[Column], missing: frozenset[str]) -> dict[str, str]
     return names
 
 
-def _words_used_as_labels(truth: Column, pred: Column | None, score: Column | None) -> set[str]:
+def _words_used_as_labels(truth: Column, output: Output) -> set[str]:
     """Which of NA, None and the like are classes here."""
+    pred, score = output.pred, output.score
     others = sorted(truth.keys - MISSING)
     numbers = bool(others) and all(label_number(key) is not None for key in others)
     if numbers or conventional_positive(others) is not None:
         return set()
     headers = set(map(label_key, score.headers or ())) if score is not None else set()
+    if output.about is not None and len(others) == 1:
+        # A score for one class implies another.
+        headers |= truth.keys
 
     def rows_of(column: Column, word: str) -> Array:
         return Classes((word,), {word: 0}).encode(column)

@@ -19,6 +19,7 @@ from reportgen.reading.vocabulary import (
     MARGIN,
     PREDICTIVE,
     PROBABILITY,
+    SCORE_OF_CLASS,
     TRUTH,
     Name,
     parse_name,
@@ -222,6 +223,9 @@ def _unnamed_families(table: Table, names: Sequence[str]) -> list[Family]:
 
 def class_named(name: str, truth: str, labels: Sequence[str], siblings: Sequence[str]) -> tuple[str, Pattern] | None:
     """The one class that a lone score's name speaks of. `truth` is the name of the truth's column."""
+    bracketed = SCORE_OF_CLASS.fullmatch(name)
+    if bracketed and (exact := [label for label in labels if label_key(label) == label_key(bracketed[2])]):
+        return exact[0], Pattern(bracketed[1], "")
     found = {}
     for pattern, label in Spellings(labels).within(name):
         inside = pattern.inside(name) or ""

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from reportgen.reading.numerals import MISSING, bare, parse_number, spell
+from reportgen.errors import InputError
+from reportgen.reading.numerals import MAYBE_LABELS, MISSING, bare, parse_number, spell
 from reportgen.reading.vocabulary import OPPOSITES
 
 _NEGATIVE, _POSITIVE = (frozenset(side) for side in zip(*OPPOSITES, strict=True))
@@ -89,3 +90,14 @@ def find_label(text: str, labels: Iterable[str]) -> int | None:
         if len(found) == 1:
             return found[0]
     return None
+
+
+def check_distinct_labels(labels: Sequence[str]) -> None:
+    """Refuse classes that a table could not keep apart."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        key = label_key(" ".join(label.split()))
+        if key in MISSING - MAYBE_LABELS:
+            raise InputError(f"The class {label!r} would be read as a missing value. Rename it.")
+        if seen.setdefault(key, label) != label:
+            raise InputError(f"The classes {seen[key]!r} and {label!r} would be read as one. Merge or rename them.")

@@ -29,17 +29,17 @@ from reportgen.reading.scores import (
     score_kind,
     settle_multiclass,
 )
-from reportgen.reading.sources import Input, Source, open_inputs
+from reportgen.reading.sources import Input, Source, open_inputs, unchanged
 from reportgen.reading.values import Problem, find_problem
 from reportgen.reading.wording import listed
 from reportgen.results import InputFile, Note, ScoreKind
 
 
-def read(sources: Iterable[Source], options: Options, *, earlier_positive: str | None = None) -> Predictions:
+def read(sources: Sequence[Source], options: Options, *, earlier_positive: str | None = None) -> Predictions:
     """Read and check every source. `earlier_positive` is the positive class of earlier runs in a history."""
     hasher = ThreadPoolExecutor(1)
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), unchanged(sources, options):
             return _read(sources, options, earlier_positive, hasher)
     finally:
         hasher.shutdown(wait=False, cancel_futures=True)

@@ -5,9 +5,11 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +24,7 @@ from reportgen.reading.table import Table, stacked
 from reportgen.reading.vocabulary import parse_name
 
 STDIN = "-"
+_STDIN_DESCRIPTOR = 0
 _NUMBERS = {
     "fold": re.compile(r"(?i)(?:(?<!scaf)k?fold|(?<![a-z])part|折)[-_ =]?(\d+)"),
     "repeat": re.compile(r"(?i)(?<![a-z])(?:repeat|rep)[-_ =]?(\d+)"),
@@ -33,10 +36,24 @@ Declared = tuple[str, str | None, str | None]
 
 
 @dataclass(frozen=True)
+class Pipe:
+    """Standard input, or a path that is no regular file. It can be read only once."""
+
+    path: Path | None = None
+
+    @cached_property
+    def content(self) -> bytes:
+        try:
+            return self.path.read_bytes() if self.path else sys.stdin.buffer.read()
+        except OSError as error:
+            raise InputError(f"{self.path or 'stdin'} cannot be read: {error.strerror or error}.") from None
+
+
+@dataclass(frozen=True)
 class Data:
     """A path or a table in memory, with whatever else the caller gave for it."""
 
-    origin: "str | os.PathLike[str] | Table"
+    origin: "str | os.PathLike[str] | Pipe | Table"
     name: str | None = None
     added: Mapping[str, Cells] = field(default_factory=dict)
     headers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -64,15 +81,56 @@ class Input:
     models: tuple[Declared, ...] = ()
 
 
-def paths_read(sources: Iterable[Source], options: Options) -> list[Path]:
-    """Every file that `read` would open."""
+def files_read(sources: Iterable[Source], options: Options) -> list[Path | int]:
+    """Every file that `read` would open, with standard input as its descriptor."""
     given = [*sources, *(path for path in (options.truth_file, options.costs) if path is not None)]
-    paths = [data.origin for data in _expand(given) if isinstance(data.origin, Path)]
-    return [part for path in paths for part in (_parts(path) if path.is_dir() else [path])]
+    origins = [data.origin for data in expand(given)]
+    paths = [origin for origin in origins if isinstance(origin, Path)]
+    files: list[Path | int] = [part for path in paths for part in (_parts(path) if path.is_dir() else [path])]
+    return files + [_STDIN_DESCRIPTOR] * (Pipe() in origins)
+
+
+def possible_json(sources: Iterable[Data]) -> Iterator[tuple[str, bytes]]:
+    """The name and bytes of each source that could be a saved report."""
+    for origin in (data.origin for data in sources):
+        if isinstance(origin, Pipe):
+            yield str(origin.path or "stdin"), origin.content
+        elif isinstance(origin, Path) and origin.suffix.lower() == ".json":
+            with suppress(OSError):
+                yield str(origin), origin.read_bytes()
+
+
+@contextmanager
+def unchanged(sources: Sequence[Source], options: Options) -> Iterator[None]:
+    """A file is hashed and parsed in several passes, which must all see the same bytes."""
+
+    def states() -> dict[Path, object]:
+        return {path: _state(path) for path in paths + [part for folder in folders for part in _parts(folder)]}
+
+    paths = [file for file in files_read(sources, options) if isinstance(file, Path)]
+    folders = [data.origin for data in expand(sources) if isinstance(data.origin, Path) and data.origin.is_dir()]
+    before = states()
+    try:
+        yield
+    finally:
+        # Whatever else went wrong may have come of this.
+        if changed := [path for path, state in states().items() if state != before.get(path)]:
+            raise InputError(
+                f"{changed[0]} changed while it was being read. Run again when it is complete. A program that writes "
+                "it should give it its name only at the end."
+            ) from None
+
+
+def _state(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def open_inputs(sources: Iterable[Source], options: Options, hasher: Executor) -> list[Input]:
-    given = _expand(sources)
+    given = expand(sources)
     shown = _shortest_names([_place(data) for data in given])
     inputs = [_open(data, name, options, hasher) for data, name in zip(given, shown, strict=True)]
     sets: dict[object, list[int]] = {}
@@ -86,28 +144,34 @@ def open_inputs(sources: Iterable[Source], options: Options, hasher: Executor) -
     return [replace(one, name=data.name or stem) for one, data, stem in zip(merged, firsts, stems, strict=True)]
 
 
-def _expand(sources: Iterable[Source]) -> list[Data]:
+def expand(sources: Iterable[Source]) -> list[Data]:
+    """With a `Path`, a `Pipe` or a `Table` as each origin. Expanding again changes nothing."""
     expanded = []
     for source in sources:
         data = source if isinstance(source, Data) else Data(source)
-        if isinstance(data.origin, Table) or data.origin == STDIN:
+        if isinstance(data.origin, Table | Pipe):
             expanded.append(data)
+        elif data.origin == STDIN:
+            expanded.append(replace(data, origin=Pipe()))
         else:
-            expanded += [replace(data, origin=path) for path in _matches(os.fspath(data.origin))]
+            for path in _matches(os.fspath(data.origin)):
+                expanded.append(replace(data, origin=path if path.is_file() or path.is_dir() else Pipe(path)))
     return expanded
 
 
 def _matches(given: str) -> list[Path]:
-    path = Path(os.path.expanduser(given))  # noqa: PTH111 - pathlib's raises for an unknown user.
-    if os.path.exists(path) and given:  # noqa: PTH110 - pathlib's raises for a name that is too long.
+    path = Path(os.path.expanduser(given))
+    if os.path.exists(path) and given:
         inside = sorted(_visible(path), key=lambda file: natural_order(file.name)) if path.is_dir() else []
         if path.is_dir() and not _parts(path) and not (inside and all(_NUMBERS["fold"].match(f.name) for f in inside)):
             raise InputError(f"{given} is a folder with no Parquet parts. Give its files, as in {path / '*.csv'}.")
         return inside if inside and not _parts(path) else [path]
     matches = map(Path, sorted(glob.glob(str(path), recursive=True), key=natural_order))  # noqa: PTH207
-    if found := [match for match in matches if match.is_file() or _parts(match)]:
+    if found := [match for match in matches if os.path.isfile(match) or _parts(match)]:
         return found
-    beside = [file.name for file in _visible(path.parent)] if os.path.isdir(path.parent) else []  # noqa: PTH112
+    if os.path.islink(path):
+        raise InputError(f"{given} is a link that leads to no file.")
+    beside = [file.name for file in _visible(path.parent)] if os.path.isdir(path.parent) else []
     raise InputError(f"There is no file {given!r}.{did_you_mean(path.name, beside[:2000])}")
 
 
@@ -129,7 +193,8 @@ def _parts(folder: Path) -> list[Path]:
 def _place(data: Data) -> str:
     if isinstance(data.origin, Table):
         return data.origin.file
-    return as_unicode(data.origin.absolute().as_posix()) if isinstance(data.origin, Path) else "stdin"
+    path = data.origin.path if isinstance(data.origin, Pipe) else Path(data.origin)
+    return as_unicode(path.absolute().as_posix()) if path else "stdin"
 
 
 def _shortest_names(places: Sequence[str]) -> list[str]:
@@ -161,7 +226,7 @@ def _open(data: Data, name: str, options: Options, hasher: Executor) -> Input:
         parts = [Content(f"{name}/{part.name}", part) for part in _parts(data.origin)]
         digest, table = hasher.submit(_sha256, parts), _read_folder(name, data.origin, options)
     else:
-        content = _content(name, data.origin)
+        content = Content(name, data.origin.content if isinstance(data.origin, Pipe) else Path(data.origin))
         digest, table = hasher.submit(_sha256, [content]), read_table(content, options)
     for column, cells in data.added.items():
         if len(cells) != len(table):
@@ -170,13 +235,6 @@ def _open(data: Data, name: str, options: Options, hasher: Executor) -> Input:
     if not len(table):
         raise InputError(f"{name} has no rows.")
     return Input(_place(data), table, (File(name, len(table), digest),), data.models)
-
-
-def _content(name: str, origin: object) -> Content:
-    if not isinstance(origin, Path):
-        return Content(name, sys.stdin.buffer.read())
-    # A pipe can be read only once.
-    return Content(name, origin if origin.is_file() else origin.read_bytes())
 
 
 def _read_folder(name: str, folder: Path, options: Options) -> Table:

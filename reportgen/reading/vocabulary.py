@@ -92,6 +92,8 @@ KNOWN = TRUTH | TARGET | PREDICTIVE | FILLER
 
 _CHINESE = "|".join(sorted((word for word in KNOWN | VETO if not word.isascii()), key=lambda word: (-len(word), word)))
 _WORD = re.compile(rf"raw ?prediction|[a-z]+|[0-9]+|{_CHINESE}|(?:(?!{_CHINESE})[^\W_a-z0-9])+")
+SCORE_OF_CLASS = re.compile(r"(?s)([^\[]+)\[(.*)\]")
+"""As `score[fraud]`. What stands in the brackets is a class, even if it is called `true` or `error`."""
 _ROLE_OF_WHOLE_NAME = {name: role for role, names in WHOLE_NAMES.items() for name in names}
 
 
@@ -143,6 +145,8 @@ class Name:
 def parse_name(name: str, measured: bool = False) -> Name:
     """`measured`: whether a word of `MEASURES` in it is the thing predicted."""
     words = split_words(name)
+    if (scored := SCORE_OF_CLASS.fullmatch(name)) and parse_name(scored[1]).role == "score":
+        return Name("score", tuple(word for word in words if word not in TRUTH | TARGET))
     telling = tuple(word for word in words if word not in MEASURES) if measured else words
     return Name(_ROLE_OF_WHOLE_NAME.get(squash(name)) or _role(telling), words)
 

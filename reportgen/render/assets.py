@@ -1,6 +1,7 @@
 """The files that a page may use: the templates' folders and the fonts. Nothing else is ever opened."""
 
 import mimetypes
+import os
 import re
 from pathlib import Path
 
@@ -53,8 +54,8 @@ def font_file(name: str) -> Path:
 def asset(folder: str | None, name: str) -> str:
     """A file of the user's templates folder, such as a logo, as a data URI."""
     root = Path(folder or TEMPLATES).resolve()
-    path = (root / name).resolve()
-    if not path.is_relative_to(root) or not path.is_file():
+    path = Path(os.path.realpath(root / name))
+    if not path.is_relative_to(root) or not os.path.isfile(path):
         raise InputError(f"A template asks for {name!r}, which is not a file inside the --templates folder.")
     return data_uri(path.read_bytes(), mimetypes.guess_type(name)[0] or "application/octet-stream")
 
@@ -62,3 +63,9 @@ def asset(folder: str | None, name: str) -> str:
 def logo(folder: str | None) -> str | None:
     names = (f"logo.{suffix}" for suffix in ("svg", "png", "jpg"))
     return next((asset(folder, name) for name in names if folder and Path(folder, name).is_file()), None)
+
+
+def overrides(folder: str | None) -> list[Path]:
+    """Where the user's folder may hold a template that looks like an output."""
+    ours = (path for pattern in ("**/*.html", "*.md", "*.xml") for path in TEMPLATES.glob(pattern))
+    return [Path(folder, path.relative_to(TEMPLATES)) for path in ours] if folder else []

@@ -1,5 +1,6 @@
 """Results to strict JSON and back."""
 
+import json
 import math
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -26,8 +27,10 @@ def encode(record: Record) -> bytes:
 
 
 def decode(data: bytes, kind: type[R]) -> R:
+    """Also from a file that an editor has given a byte order mark, or saved as UTF-16."""
+    encoding = json.detect_encoding(data)
     # Lax mode is what reads "inf" as a number.
-    return msgspec.json.decode(data, type=kind, strict=False)
+    return msgspec.json.decode(data if encoding == "utf-8" else data.decode(encoding), type=kind, strict=False)
 
 
 def _spell_infinities(node: Any) -> Any:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reportgen.errors import did_you_mean
-from reportgen.options import Direction, Task
+from reportgen.options import Direction, Language, Task
 from reportgen.results.base import Estimate, Finding, Metrics, Record, Test, deciding_test
 from reportgen.results.inputs import Design, InputFile, Note, PositiveReason
 from reportgen.results.models import Model
@@ -30,7 +30,7 @@ class Settings(Record, frozen=True):
 class Presentation(Record, frozen=True):
     title: str | None = None
     meta: dict[str, str] = {}
-    lang: str = "en"
+    lang: Language = "en"
     paper: str = "a4"
 
 

@@ -19,7 +19,7 @@ import pytest
 
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.reading import limits, paths_read
+from reportgen.reading import files_read, limits
 from tests.reading.support import assert_close, codes_of, load, load_text, names_of, refusal, rows_of, save
 
 
@@ -208,10 +208,10 @@ def test_standard_input(monkeypatch: pytest.MonkeyPatch) -> None:
     assert file.roles == {"truth": ["y_true"], "score": ["y_score"]}
 
 
-def test_paths_read_expands_globs_and_folders() -> None:
+def test_files_read_expands_globs_and_folders() -> None:
     as_parts(pd.DataFrame({"y_true": [1] * 9}), Path("parts"))
     files = [save(name, CLEAN) for name in ("m2.csv", "m10.csv", "truth.txt")]
-    found = paths_read(["m*.csv", "parts", "-"], Options(truth_file="truth.txt"))
+    found = files_read(["m*.csv", "parts", "-"], Options(truth_file="truth.txt"))
     assert [path.name for path in found] == [*files[:2], *(f"part-0000{n}.snappy.parquet" for n in range(3)), files[2]]
 
 

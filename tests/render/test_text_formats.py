@@ -15,6 +15,13 @@ def test_junit_has_a_case_for_each_gate(tmp_path):
     (failed,) = suite.findall("testcase[failure]")
     assert (failed.get("classname"), failed.get("name")) == ("tree", rules[0])
     assert failed[0].get("message") == "0.95 against 0.97"
+    # GitLab shows the text alone.
+    assert failed[0].text == "Gate failed: roc_auc >= 0.97, for tree: 0.95 against 0.97"
+
+
+def test_junit_without_gates_still_has_a_case_for_jenkins():
+    (suite,) = ElementTree.fromstring(reportgen.evaluate(*CANCER).formats.render(".xml"))
+    assert (suite.get("tests"), suite.get("failures"), len(suite.findall("testcase"))) == ("1", "0", 1)
 
 
 def test_users_text_stays_text_in_markdown_and_xml():

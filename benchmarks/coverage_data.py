@@ -8,7 +8,7 @@ from scipy.special import expit, logit, ndtr, ndtri, softmax
 
 from reportgen.analysis.judged import Judged, judge_all
 from reportgen.analysis.settings import context_of, settings_of
-from reportgen.options import Options, Task
+from reportgen.options import Options, TaskName
 from reportgen.predictions import Array, Factor, ModelPredictions, Predictions, Rows
 
 REPEATS = 3
@@ -18,7 +18,7 @@ _SHARED_BY_MODELS = 0.6
 @dataclass(frozen=True)
 class Setting:
     name: str
-    task: Task
+    task: TaskName
     rows: int
     skill: float = 1.5
     """How many standard deviations the truth moves the score."""
@@ -103,7 +103,7 @@ def draw(setting: Setting, rng: np.random.Generator, skills: tuple[float, ...] =
     return judged(setting.task, [model(skill) for skill in skills], setting.classes, fitted)
 
 
-def judged(task: Task, models: list[Rows], classes: int = 2, training: Rows | None = None) -> list[Judged]:
+def judged(task: TaskName, models: list[Rows], classes: int = 2, training: Rows | None = None) -> list[Judged]:
     kind = None if task == "regression" else "probability"
     predictions = Predictions(
         task,

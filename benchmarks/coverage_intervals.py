@@ -9,11 +9,11 @@ from coverage_data import Setting, draw
 from reportgen.analysis.folds import fold_results
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.significance import comparisons
-from reportgen.analysis.thresholds import operating_points, restated, top_shares
-from reportgen.metrics import HEADLINES, METRICS
 from reportgen.metrics.samples import BinarySample
 from reportgen.results import Estimate
+from reportgen.sections.costs.compute import operating_points, restated, top_shares
 from reportgen.stats.cells import Cells, quietly
+from reportgen.tasks import TASKS
 
 SETTINGS = {
     "Binary": [
@@ -59,10 +59,10 @@ Key = tuple[str, object]
 
 
 def _estimates(models: list[Judged]) -> Iterator[tuple[Key, Estimate]]:
-    model, suite = models[0], METRICS[models[0].sample.task]
+    model, suite = models[0], TASKS[models[0].metrics.sample.task]
     for metric in suite.values():
         yield (f"`{metric.id}`", None), model.estimate(metric)
-    compared = [suite[id] for id in HEADLINES[model.sample.task]]
+    compared = [suite[id] for id in TASKS[model.task.name].headlines]
     for test in comparisons(models, {m.name: fold_results(m, compared) for m in models}, compared):
         if test.difference:
             yield (f"difference in `{test.metric}`", None), test.difference
@@ -82,7 +82,7 @@ def _tuned(
     for point in operating_points(model, model.sample, in_use, None)[1:]:
         cells = Cells(*(cell[0] for cell in population.ranking.cells_at(np.array([point.threshold]))))
         for id, estimate in point.metrics.items():
-            truth = quietly(lambda c, id=id: METRICS["binary"][id].on_cells(c, population.context), cells)
+            truth = quietly(lambda c, id=id: TASKS["binary"].metrics[id].on_cells(c, population.context), cells)
             yield (f"operating point: `{id}`", point.rule), estimate, truth
 
 

@@ -9,17 +9,17 @@ import numpy as np
 from coverage_data import Setting, draw, judged
 from scipy.special import expit, ndtr
 
+from reportgen.analysis.association import association_tests
 from reportgen.analysis.benchmark import over_datasets
 from reportgen.analysis.estimates import excludes
-from reportgen.analysis.factors import factor_effects
 from reportgen.analysis.folds import fold_results
-from reportgen.analysis.odds import association_tests
-from reportgen.analysis.significance import comparisons, target_by_fold
-from reportgen.analysis.slices import slices
-from reportgen.analysis.target import against_target
-from reportgen.metrics import HEADLINES, METRICS
+from reportgen.analysis.significance import comparisons
 from reportgen.predictions import Array, Factor, Rows
 from reportgen.results import Test
+from reportgen.sections.comparison.compute import against_target, target_by_fold
+from reportgen.sections.slices.compute import slices
+from reportgen.sections.slices.factors import factor_effects
+from reportgen.tasks import TASKS
 
 ALPHA = 0.05
 _SHIFT = np.full(6, 0.6)
@@ -42,7 +42,7 @@ def _factor(codes: Array) -> Factor:
 def _equal_models(shape: Setting, rng: np.random.Generator) -> Alarms:
     for task, classes in (("binary", 2), ("multiclass", 4), ("regression", 2)):
         models = draw(replace(shape, task=task, classes=classes), rng, (1, 1, 1) if task == "binary" else (1, 1))
-        metrics = [METRICS[task][id] for id in HEADLINES[task]]
+        metrics = [TASKS[task].metrics[id] for id in TASKS[task].headlines]
         for test in comparisons(models, {model.name: fold_results(model, metrics) for model in models}, metrics):
             if test.p is not None:
                 on = f" on {task} `{test.metric}`" if test.test == "influence" else ""
@@ -101,7 +101,10 @@ def _resampled(repeats: int, folds: int, tested_folds: int, rng: np.random.Gener
     scores = [
         np.concatenate([_nearest_mean(features[:, own], truth, s) for s in splits]) for own in _FEATURES_OF_MODELS
     ]
-    models, metrics = judged("binary", [replace(layout, scores=own) for own in scores]), [METRICS["binary"]["accuracy"]]
+    models, metrics = (
+        judged("binary", [replace(layout, scores=own) for own in scores]),
+        [TASKS["binary"].metrics["accuracy"]],
+    )
     results = {model.name: fold_results(model, metrics) for model in models}
     tests = comparisons(models, results, metrics)
     # The nearest mean's expected error, to first order in one over its training rows.

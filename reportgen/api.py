@@ -6,11 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
-from reportgen.analysis import analyse
 from reportgen.analysis.gates import check_rules, gates
-from reportgen.analysis.past import history, this_run
+from reportgen.analysis.past import this_run
 from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.settings import model_names, settings_of
 from reportgen.config import with_config
@@ -23,8 +20,11 @@ from reportgen.reading import expand, files_read, gather, read
 from reportgen.render.assets import overrides
 from reportgen.render.formats import Runner
 from reportgen.report import Report
-from reportgen.results import Evaluation, Presentation, Run
+from reportgen.results import Evaluation, Presentation, Run, replace
 from reportgen.saved import saved_report
+from reportgen.sections import analyse
+from reportgen.sections.history.compute import history
+from reportgen.tasks import TASKS
 
 
 def evaluate(*inputs: object, **options: Any) -> Report:
@@ -70,7 +70,7 @@ class Job:
         earlier_positive = self._past.runs[-1].positive_label if self._past.runs else None
         predictions = read(self._sources, self.options, earlier_positive=earlier_positive)
         settings_of(predictions, self.options)
-        check_rules(self._rules, predictions.task, model_names(predictions), self.options)
+        check_rules(self._rules, TASKS[predictions.task], model_names(predictions), self.options)
         return predictions
 
     def report(self, source: Predictions | Evaluation | None = None, runner: Runner = partial) -> Report:

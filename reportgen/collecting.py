@@ -98,7 +98,7 @@ class _Classes:
             chances = np.zeros((len(own), len(self._names)))
             chances[:, np.searchsorted(self._values, fitted.classes_)] = own
             return {f"prob_{name}": chances[:, code] for code, name in enumerate(self._names)}
-        if self.task == "multiclass" or not hasattr(fitted, "decision_function"):
+        if len(self._names) > 2 or not hasattr(fitted, "decision_function"):
             return {}
         towards = 1 if fitted.classes_[-1] == self._values[self._positive] else -1
         return {self._lone("rawPrediction"): towards * np.ravel(fitted.decision_function(X))}

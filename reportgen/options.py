@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from reportgen.errors import InputError, did_you_mean
 
-Task = Literal["binary", "multiclass", "multilabel", "regression", "benchmark"]
+TaskName = Literal["binary", "multiclass", "multilabel", "regression", "benchmark"]
 Direction = Literal["higher", "lower"]
 Language = Literal["en", "zh"]
 Share = Annotated[float, Meta(gt=0, lt=1)]
@@ -42,7 +42,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     id: Annotated[str | None, _input("COL", "Column that identifies a row across files.")] = None
     model_column: Annotated[str | None, _input("COL", "Column that names each row's model.")] = None
     name: Annotated[tuple[str, ...], _input("NAME", "A name for each model, in order.")] = ()
-    task: Annotated[Task | None, _input("TASK", "binary, multiclass, multilabel, regression or benchmark.")] = None
+    task: Annotated[TaskName | None, _input("TASK", "binary, multiclass, multilabel, regression or benchmark.")] = None
     encoding: Annotated[str | None, _input("NAME", "Encoding of text files, such as gbk.")] = None
     sheet: Annotated[str | None, _input("NAME", "Sheet of an Excel workbook.")] = None
 

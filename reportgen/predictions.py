@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.options import Task
+from reportgen.options import TaskName
 from reportgen.results import Design, InputFile, Note, PositiveReason, ScoreKind
 
 Array = NDArray[Any]
@@ -106,7 +106,7 @@ class ScoreTable:
 
 @dataclass(frozen=True)
 class Predictions:
-    task: Task
+    task: TaskName
     inputs: tuple[InputFile, ...]
     models: tuple[ModelPredictions, ...] = ()
     table: ScoreTable | None = None

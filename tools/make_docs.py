@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 
 from reportgen.language.voice import Words
-from reportgen.metrics import METRICS
 from reportgen.metrics.record import Metric
 from reportgen.options import DECLARATIONS, flag
 from reportgen.render.explanations import symbolic
 from reportgen.results import Evaluation
+from reportgen.tasks import TASKS
 
 DOCS = Path(__file__).parent.parent / "docs"
 NOTICE = "<!-- Written by tools/make_docs.py. -->"
@@ -45,9 +45,9 @@ def metrics_page() -> str:
         f"# Metrics\n\n{NOTICE}\n\nAn id serves in `--metric`, in `--require` and in the JSON. A report explains each "
         "symbol beside its own numbers, and [methods](methods.md) describes the intervals."
     ]
-    for task, suite in METRICS.items():
-        if task != "benchmark":
-            parts.append(f"## {WORDS(f'tasks.{task}')}\n\n{table(heads, [metric_row(m) for m in suite.values()])}")
+    for task in TASKS.values():
+        if task.has_rows:
+            parts.append(f"## {WORDS(f'tasks.{task.name}')}\n\n{table(heads, [metric_row(m) for m in task.suite])}")
     return "\n\n".join(parts) + "\n"
 
 

@@ -3,23 +3,23 @@
 import itertools
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 
 from reportgen.analysis import folds as fold_analysis
 from reportgen.analysis.comparison import signed_rank_test, with_holm
 from reportgen.analysis.folds import Scheme
-from reportgen.analysis.judged import Judged, rows_by_code
+from reportgen.analysis.judged import Judged
+from reportgen.analysis.verdict import Compared
 from reportgen.errors import InputError
-from reportgen.metrics import METRICS
 from reportgen.metrics.record import Metric
 from reportgen.options import Direction, Options
 from reportgen.predictions import Array, ScoreTable
-from reportgen.results import Estimate, Fold, Model, Ranking, Tally, Test
+from reportgen.results import Estimate, Fold, Model, Ranking, Tally, Test, TestId, replace
 from reportgen.stats import friedman
+from reportgen.stats.codes import rows_by_code
 from reportgen.stats.undefined import Undefined
+from reportgen.tasks.benchmark import BENCHMARK
 
 _OTHER_NAMES = {
     "auc": "roc_auc",
@@ -31,16 +31,7 @@ _OTHER_NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class Benchmark:
-    metric: str
-    direction: Direction
-    models: list[Model]
-    tests: list[Test]
-    ranking: Ranking | None
-
-
-def benchmark(table: ScoreTable, options: Options) -> Benchmark:
+def benchmark(table: ScoreTable, options: Options) -> Compared:
     metric, direction = _metric_and_direction(table, options)
     if table.datasets is None and (table.folds or table.repeats):
         return _over_folds(table, metric, direction, options)
@@ -57,13 +48,13 @@ def benchmark(table: ScoreTable, options: Options) -> Benchmark:
         Model(name, len(names), {metric: _mean(scores[:, m], metric, scheme)}) for m, name in enumerate(table.models)
     ]
     ranking, tests = over_datasets(table.models, names, scores, metric, direction, options.confidence)
-    return Benchmark(metric, direction, models, tests, ranking)
+    return Compared(metric, direction, models, tests, ranking)
 
 
 def _metric_and_direction(table: ScoreTable, options: Options) -> tuple[str, Direction]:
     name = options.metric or table.metric_name or "score"
     plain = re.sub(r"\W+", "_", name.strip().casefold())
-    known = METRICS["benchmark"].get(_OTHER_NAMES.get(plain, plain))
+    known = BENCHMARK.metrics.get(_OTHER_NAMES.get(plain, plain))
     # scikit-learn stores losses negated, so a loss below zero is not the metric that its name says.
     trusted = known is not None and table.scores.min() >= known.range[0]
     direction = options.direction or (known.direction if known and trusted else None)
@@ -79,13 +70,13 @@ def _mean(scores: Array, metric: str, scheme: Scheme) -> Estimate:
         mean = fold_analysis.mean_of_folds(scores, scheme)[0]
     except Undefined as undefined:
         return Estimate(float(scores.mean()), reason=undefined.reason)
-    known = METRICS["benchmark"].get(metric)
+    known = BENCHMARK.metrics.get(metric)
     if known is None or mean.low is None or mean.high is None or any(known.within_range(s) != s for s in scores):
         return mean
     return replace(mean, low=known.within_range(mean.low), high=known.within_range(mean.high))
 
 
-def _over_folds(table: ScoreTable, metric: str, direction: Direction, options: Options) -> Benchmark:
+def _over_folds(table: ScoreTable, metric: str, direction: Direction, options: Options) -> Compared:
     blocks = fold_analysis.blocks(table.repeats, table.folds)
     scores = np.array([table.scores[rows].mean(axis=0) for rows in blocks.values()])
     folds = {
@@ -109,7 +100,7 @@ def _over_folds(table: ScoreTable, metric: str, direction: Direction, options: O
             fold_analysis.against_target_by_fold(name, errors[:, m], options.target_error, scheme)
             for m, name in enumerate(table.models)
         ]
-    return Benchmark(metric, direction, models, tests, None)
+    return Compared(metric, direction, models, tests, None)
 
 
 def from_predictions(models: Sequence[Judged], metric: Metric, confidence: float) -> tuple[Ranking | None, list[Test]]:
@@ -160,10 +151,12 @@ def over_datasets(
 
 def _signed_rank(pair: list[str], metric: str, first: Array, second: Array) -> Test:
     differences = friedman.without_float_noise(first - second, max(np.abs(first).max(), np.abs(second).max()))
-    return signed_rank_test(pair, metric, differences, difference=Estimate(float(differences.mean())))
+    return signed_rank_test(Test("wilcoxon", pair, metric, difference=Estimate(float(differences.mean()))), differences)
 
 
-def _attempt(test: str, models: list[str], metric: str, compute: Callable[[], tuple[float, float]], df: float) -> Test:
+def _attempt(
+    test: TestId, models: list[str], metric: str, compute: Callable[[], tuple[float, float]], df: float
+) -> Test:
     try:
         statistic, p = compute()
     except Undefined as undefined:

@@ -4,23 +4,21 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from reportgen.analysis.judged import Judged
 from reportgen.metrics import labels
 from reportgen.metrics.record import Metric
-from reportgen.metrics.regression import MAE, MSE, RMSE, absolute_error
-from reportgen.metrics.samples import BinarySample, RegressionSample, Sample
+from reportgen.metrics.regression import MAE, MSE, RMSE
+from reportgen.metrics.samples import BinarySample, Sample
 from reportgen.predictions import Array
-from reportgen.results import Estimate, Test
+from reportgen.results import Estimate, Test, replace
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.paired import cochran_q, holm, mcnemar_p, wilcoxon
 from reportgen.stats.parallel import spread
 from reportgen.stats.undefined import Undefined
-from reportgen.stats.weighting import critical_value, two_sided_p
+from reportgen.stats.weighting import Weighting, critical_value, two_sided_p
 
 Pair = tuple[list[str], Sample, Sample]
 
@@ -61,9 +59,10 @@ def paired_tests(models: Sequence[Judged], metrics: Sequence[Metric]) -> list[Te
         if (samples := shared_samples(first, second))
     ]
     tests = [test for metric in metrics for test in _tests_of(metric, pairs)]
+    loss = models[0].task.row_loss
     for names, first, second in pairs:
-        if isinstance(first, RegressionSample) and first.weighting.exact:
-            tests.append(_signed_rank(names, first, second))
+        if loss and not loss.yes_or_no and first.weighting.exact:
+            tests.append(_signed_rank(names, loss.of(first) - loss.of(second), first.weighting))
     return with_holm(tests) + _cochran(models)
 
 
@@ -141,16 +140,13 @@ def _through_squares(of_squares: Test, first: Sample, second: Sample) -> Test:
     )
 
 
-def _signed_rank(names: list[str], first: Sample, second: Sample) -> Test:
-    differences, weighting = absolute_error(first.rows) - absolute_error(second.rows), first.weighting
+def _signed_rank(names: list[str], differences: Array, weighting: Weighting) -> Test:
     terms = {"closer_first": weighting.sum(differences < 0), "closer_second": weighting.sum(differences > 0)}
-    return signed_rank_test(names, MAE.id, differences, weighting.counts, terms=terms)
+    return signed_rank_test(Test("wilcoxon", names, MAE.id, terms=terms), differences, weighting.counts)
 
 
-def signed_rank_test(
-    names: list[str], metric: str, differences: Array, counts: Array | None = None, **more: Any
-) -> Test:
-    test = Test("wilcoxon", names, metric, **more)
+def signed_rank_test(test: Test, differences: Array, counts: Array | None = None) -> Test:
+    """The test, filled in."""
     try:
         statistic, p, balance = wilcoxon(differences, counts)
     except Undefined as undefined:
@@ -160,9 +156,10 @@ def signed_rank_test(
 
 def _cochran(models: Sequence[Judged]) -> list[Test]:
     sample, names = models[0].sample, [model.name for model in models]
-    if len(models) < 3 or isinstance(sample, RegressionSample) or not all(aligned(models[0], m) for m in models):
+    loss = models[0].task.row_loss
+    if len(models) < 3 or not (loss and loss.yes_or_no) or not all(aligned(models[0], m) for m in models):
         return []
     if not sample.weighting.exact:
         return [Test("cochran_q", names, "accuracy", reason="dependent_rows")]
-    statistic, p = cochran_q([~model.sample.wrong for model in models], sample.weighting.counts)
+    statistic, p = cochran_q([~loss.of(model.sample) for model in models], sample.weighting.counts)
     return [Test("cochran_q", names, "accuracy", statistic, p, p, df=len(models) - 1)]

@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+from reportgen.predictions import Array
 from reportgen.results import Estimate
 from reportgen.stats.intervals import difference_interval
 
@@ -30,3 +33,12 @@ def excludes(estimate: Estimate, value: float) -> bool:
 def whole(mass: float) -> int | float:
     """A count as an integer where it is one."""
     return round(mass) if abs(mass - round(mass)) < 1e-9 else float(mass)
+
+
+def rounded(values: Array) -> list[float]:
+    return np.round(values, 6).tolist()
+
+
+def evenly(length: int, most: int) -> Array:
+    """At most this many indices, with the first and the last."""
+    return np.unique(np.linspace(0, length - 1, min(length, most)).round().astype(int))

@@ -2,20 +2,21 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
 from reportgen.analysis.comparison import with_holm
-from reportgen.analysis.curves import listed
-from reportgen.analysis.judged import Judged, rows_by_code
+from reportgen.analysis.estimates import rounded
+from reportgen.analysis.judged import Judged
 from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import BinarySample, Sample
 from reportgen.predictions import Array, Factor
-from reportgen.results import Estimate, Fold, Test
+from reportgen.results import Estimate, Fold, Test, TestId
+from reportgen.stats.codes import rows_by_code
 from reportgen.stats.folds import f_5x2, mean_variance, t_5x2
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.undefined import Undefined
@@ -52,7 +53,7 @@ def fold_results(model: Judged, metrics: Sequence[Metric]) -> list[Fold]:
     results: list[Fold] = []
     for (repeat, fold), rows in blocks(model.rows.repeats, model.rows.folds).items():
         part = model.sample.on(model.rows[rows])
-        points = {metric.id: metric.point(part) for metric in metrics if metric.section != "resampling"}
+        points = {metric.id: metric.point(part) for metric in metrics if not metric.across_repeats}
         results.append(
             Fold(repeat, fold, round(part.weighting.n), points, _roc(part) if len(results) < _MOST_CURVES else None)
         )
@@ -63,7 +64,7 @@ def _roc(sample: Sample) -> list[tuple[float, float]] | None:
     if not isinstance(sample, BinarySample) or not ROC_AUC.defined(sample):
         return None
     cells = sample.ranking.cells_at(sample.ranking.landmarks(24))
-    return list(zip(listed(cells.fp / cells.negatives), listed(cells.tp / cells.positives), strict=True))
+    return list(zip(rounded(cells.fp / cells.negatives), rounded(cells.tp / cells.positives), strict=True))
 
 
 def k_fold_ratio(folds: Sequence[Fold]) -> float | None:
@@ -111,7 +112,7 @@ def fold_tests(folds: Mapping[str, Sequence[Fold]], metrics: Sequence[str], sche
     return with_holm(tests)
 
 
-def _t_test(test: str, names: list[str], metric: str, values: Array, scheme: Scheme) -> Test:
+def _t_test(test: TestId, names: list[str], metric: str, values: Array, scheme: Scheme) -> Test:
     terms = {"folds": len(values), "test_to_train": scheme.test_to_train}
     try:
         estimate, error = mean_of_folds(values, scheme)
@@ -129,7 +130,8 @@ def _other_tests(names: list[str], metric: str, differences: dict[Key, float], s
     yield _t_test("fold_t_uncorrected", names, metric, values, Scheme(0.0, scheme.confidence))
     if [len(list(folds)) for _, folds in itertools.groupby(differences, lambda key: key[0])] != [2] * 5:
         return
-    for test, compute in (("t_5x2", t_5x2), ("f_5x2", f_5x2)):
+    ways: dict[TestId, Callable[[Array], tuple[float, float]]] = {"t_5x2": t_5x2, "f_5x2": f_5x2}
+    for test, compute in ways.items():
         try:
             yield Test(test, names, metric, *compute(values.reshape(5, 2)), df=5)
         except Undefined as undefined:

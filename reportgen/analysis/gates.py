@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from reportgen.analysis.past import Past
 from reportgen.analysis.rules import Rule
 from reportgen.errors import InputError
-from reportgen.metrics import METRICS, metric_named
-from reportgen.options import Options, Task
+from reportgen.options import Options
 from reportgen.results import Estimate, Evaluation, Gate, Model
+from reportgen.tasks import TASKS
+from reportgen.tasks.record import Task
 
 
 def check_rules(rules: Sequence[Rule], task: Task, names: Sequence[str], options: Options) -> None:
-    for rule in rules if task != "benchmark" else ():
-        metric_named(task, rule.metric, f"--require {rule.text!r}")
+    for rule in rules if task.has_rows else ():
+        task.metric(rule.metric, f"--require {rule.text!r}")
     if rules and list(names) == [options.baseline]:
         raise InputError("--require applies to every model but the baseline, and there is no other model.")
 
@@ -51,9 +52,8 @@ def _reference(rule: Rule, metric: str, model: Model, evaluation: Evaluation, pa
     if rule.reference == "previous" and passed:
         return passed[-1].metrics[metric]
     # With no run that passed, the best of the failed ones is the bar: the rule is neither skipped nor stuck.
-    direction = (
-        evaluation.verdict.direction if evaluation.task == "benchmark" else METRICS[evaluation.task][metric].direction
-    )
+    task = TASKS[evaluation.task]
+    direction = task.metrics[metric].direction if task.has_rows else evaluation.verdict.direction
     higher = direction == "higher" if direction else rule.operator.startswith(">")
     estimates = [stored.metrics[metric] for stored in passed or earlier]
     return (max if higher else min)(estimates, key=lambda estimate: estimate.value or 0.0, default=Estimate(None))

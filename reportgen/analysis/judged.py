@@ -9,12 +9,14 @@ from reportgen.errors import InputError
 from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.labels import YOUDEN_J
 from reportgen.metrics.record import Metric
-from reportgen.metrics.regression import LARGEST
-from reportgen.metrics.samples import SAMPLES, BinarySample, Context, Sample
+from reportgen.metrics.samples import BinarySample, Context, Sample
 from reportgen.options import Options
 from reportgen.predictions import Array, ModelPredictions, Predictions, Rows
 from reportgen.results import Estimate, ThresholdRule
+from reportgen.stats.codes import rows_by_code
 from reportgen.stats.crossfit import CrossFit, Merit
+from reportgen.tasks import TASKS
+from reportgen.tasks.record import Task
 
 _MOST_ROWS_TO_EXPAND = 1_000_000
 _USUAL_THRESHOLDS = {"probability": 0.5, "margin": 0.0}
@@ -22,6 +24,7 @@ _USUAL_THRESHOLDS = {"probability": 0.5, "margin": 0.0}
 
 @dataclass(frozen=True)
 class Judged:
+    task: Task
     source: ModelPredictions
     rows: Rows
     """As given. Under repeats, `sample` shares each case's weight out among its rows."""
@@ -62,13 +65,6 @@ class Judged:
         return Estimate(mean, low, high, pooled.method)
 
 
-def rows_by_code(codes: Array) -> dict[int, Array]:
-    small = codes.astype(np.int16) if codes.max() < 2**15 else codes  # NumPy sorts these by radix.
-    order = np.argsort(small, kind="stable")
-    starts = np.flatnonzero(np.diff(small[order])) + 1
-    return {int(codes[rows[0]]): rows for rows in np.split(order, starts)}
-
-
 def merit(metric: Metric, context: Context) -> Merit:
     return lambda cells: metric.sign * metric.on_cells(cells, context)
 
@@ -80,30 +76,29 @@ def cross_fit(sample: BinarySample) -> CrossFit:
 
 
 def judge_all(predictions: Predictions, options: Options, context: Context) -> list[Judged]:
-    models = predictions.models
-    if any(_rule(model, predictions, options) == "youden" for model in models):
+    task, models = TASKS[predictions.task], predictions.models
+    if any(_rule(model, task, options) == "youden" for model in models):
         models = tuple(replace(model, rows=_expanded(model.rows)) for model in models)
     return [_judge(model, predictions, options, context) for model in models]
 
 
-def _rule(model: ModelPredictions, predictions: Predictions, options: Options) -> ThresholdRule | None:
-    if predictions.task == "regression":
+def _rule(model: ModelPredictions, task: Task, options: Options) -> ThresholdRule | None:
+    if not task.labels:
         return None
     if options.threshold is not None and model.rows.scores is not None:
         return "option"
     if model.rows.predicted is not None:
         return "labels"
-    if predictions.task == "multiclass":
+    if "threshold" not in task.options:
         return "largest"
-    return (
-        "probability" if model.score_kind == "probability" else "margin" if model.score_kind == "margin" else "youden"
-    )
+    return "youden" if model.score_kind is None or model.score_kind == "other" else model.score_kind
 
 
 def _judge(model: ModelPredictions, predictions: Predictions, options: Options, context: Context) -> Judged:
-    if predictions.task == "regression":
-        _check_scale(model)
-    kind, rule = SAMPLES[predictions.task], _rule(model, predictions, options)
+    task = TASKS[predictions.task]
+    task.check(model)
+    kind, rule = task.sample, _rule(model, task, options)
+    assert kind is not None
     context = replace(context, probabilities=model.score_kind == "probability")
     threshold = options.threshold if rule == "option" else _USUAL_THRESHOLDS.get(rule or "")
     if rule == "youden":
@@ -115,17 +110,7 @@ def _judge(model: ModelPredictions, predictions: Predictions, options: Options, 
     if predictions.design == "bootstrap":
         context = replace(context, out_of_bag=True, apparent=training)
     fitted = None if training is None else kind(_each_case_once(training), context)
-    return Judged(model, rows, kind(_each_case_once(rows), context), fitted, threshold, rule)
-
-
-def _check_scale(model: ModelPredictions) -> None:
-    columns = [values for rows in (model.rows, model.training) if rows for values in (rows.truth, rows.predicted)]
-    largest = max(max(values.max(), -values.min()) for values in columns if values is not None)
-    if largest > LARGEST:
-        raise InputError(
-            f"The rows of {model.name!r} hold a number of size {largest:.3g}, and errors above {LARGEST:g} cannot be "
-            "squared and summed. Check whether the model diverged or the number marks a missing value."
-        )
+    return Judged(task, model, rows, kind(_each_case_once(rows), context), fitted, threshold, rule)
 
 
 def _labelled(rows: Rows, threshold: float | None) -> Rows:

@@ -6,16 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.analysis.estimates import unpaired_difference
 from reportgen.analysis.rules import Rule
 from reportgen.errors import InputError
-from reportgen.options import Options, Task
+from reportgen.options import Options, TaskName
 from reportgen.predictions import Predictions
-from reportgen.results import SCHEMA_VERSION, Estimate, Evaluation, History, Run, StoredModel, Trend
-
-_RUNS_DRAWN = 120
-_MOST_METRICS = 4
-_COMPARED_SETTINGS = ("threshold", "beta", "cost_fp", "cost_fn", "costs", "confidence", "weighted")
+from reportgen.results import SCHEMA_VERSION, Evaluation, Run, StoredModel
 
 
 @dataclass(frozen=True)
@@ -33,7 +28,7 @@ class Past:
         series = self.series.get(model, model)
         return [(run, stored) for run in self.runs for stored in run.models if stored.series == series]
 
-    def matched(self, task: Task, names: Sequence[str], rules: Sequence[Rule], options: Options) -> "Past":
+    def matched(self, task: TaskName, names: Sequence[str], rules: Sequence[Rule], options: Options) -> "Past":
         if self.runs and self.runs[-1].task != task:
             raise InputError(
                 f"--history holds {self.runs[-1].task} runs, and this input was read as {task}. "
@@ -66,28 +61,3 @@ def this_run(evaluation: Evaluation, predictions: Predictions, past: Past) -> Ru
     ]
     e = evaluation
     return Run(SCHEMA_VERSION, e.created, e.task, e.positive_label, e.settings, e.presentation.meta, models)
-
-
-def history(evaluation: Evaluation, run: Run, past: Past) -> History:
-    wanted = [evaluation.primary_metric, *(gate.metric for gate in evaluation.gates), *evaluation.headline_metrics]
-    metrics = list(dict.fromkeys(wanted))[:_MOST_METRICS]
-    trends = [_trend([*earlier, (run, now)], metrics) for now in run.models if (earlier := past.of(now.name))]
-    return History(len(past.runs), trends, list(past.unreadable))
-
-
-def _trend(series: list[tuple[Run, StoredModel]], metrics: list[str]) -> Trend:
-    (run_before, before), (run, now) = series[-2:]
-    drawn, absent = series[-_RUNS_DRAWN:], Estimate(None, reason="no_reference")
-    changed = [name for name in _COMPARED_SETTINGS if getattr(run.settings, name) != getattr(run_before.settings, name)]
-    return Trend(
-        model=now.name,
-        runs=len(series),
-        created=[run.created for run, _ in drawn],
-        passed=[stored.passed for _, stored in drawn],
-        metrics={id: [stored.metrics.get(id, absent) for _, stored in drawn] for id in metrics},
-        changes={
-            id: unpaired_difference(now.metrics.get(id, absent), before.metrics.get(id, absent)) for id in metrics
-        },
-        data_changed=(now.n, now.truth_sha256) != (before.n, before.truth_sha256),
-        changed_settings=changed + (["positive"] if run.positive_label != run_before.positive_label else []),
-    )

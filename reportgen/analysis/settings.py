@@ -5,28 +5,16 @@ from collections.abc import Sequence
 
 from reportgen.analysis.judged import Judged
 from reportgen.errors import InputError, did_you_mean
-from reportgen.metrics import HEADLINES, METRICS, metric_named
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import Context
-from reportgen.options import DECLARATIONS, Options, Task, flag
+from reportgen.options import DECLARATIONS, Options, flag
 from reportgen.predictions import Predictions
 from reportgen.results import Settings
+from reportgen.tasks import TASKS
+from reportgen.tasks.record import Task
 
 _MOST_HEADLINES = 6
 _MOST_FOLDS = 20_000
-_TASKS_OF_OPTION: dict[str, tuple[Task, ...]] = {
-    "threshold": ("binary", "multilabel"),
-    "beta": ("binary",),
-    "cost_fp": ("binary",),
-    "cost_fn": ("binary",),
-    "costs": ("binary", "multiclass"),
-    "prevalence": ("binary",),
-    "target_error": ("binary", "multiclass", "multilabel", "benchmark"),
-    "direction": ("benchmark",),
-    **dict.fromkeys(
-        ("by", "examples", "group", "weight", "count"), ("binary", "multiclass", "multilabel", "regression")
-    ),
-}
 
 
 def model_names(predictions: Predictions) -> list[str]:
@@ -34,17 +22,15 @@ def model_names(predictions: Predictions) -> list[str]:
 
 
 def settings_of(predictions: Predictions, options: Options) -> Settings:
-    task, names = predictions.task, model_names(predictions)
-    for name, tasks in _TASKS_OF_OPTION.items():
-        if task not in tasks and getattr(options, name) != DECLARATIONS[name].default:
-            raise InputError(f"{flag(name)} is for {' or '.join(tasks)} tasks, and this input was read as {task}.")
+    task, names = TASKS[predictions.task], model_names(predictions)
+    _check_options(task, options)
     if options.baseline is not None and options.baseline not in names:
         hint = did_you_mean(options.baseline, names) or f" The models are: {', '.join(map(repr, names))}."
         raise InputError(f"--baseline {options.baseline!r} is not a model.{hint}")
     _check_threshold(predictions, options.threshold)
     _check_folds(predictions)
     costs, cost_fp, cost_fn = predictions.costs, options.cost_fp, options.cost_fn
-    if costs is not None and task == "binary":
+    if costs is not None and task.positive_class:
         if costs.diagonal().any() or not (costs[0, 1] and costs[1, 0]) or (cost_fp, cost_fn) != (1, 1):
             raise InputError(
                 "For two classes, --costs needs zeros on its diagonal only, and replaces --cost-fp and --cost-fn."
@@ -63,6 +49,15 @@ def settings_of(predictions: Predictions, options: Options) -> Settings:
         baseline=options.baseline,
         weighted=any(model.rows.weights is not None for model in predictions.models),
     )
+
+
+def _check_options(task: Task, options: Options) -> None:
+    for name, declared in DECLARATIONS.items():
+        takers = [other.name for other in TASKS.values() if name in other.options]
+        if takers and task.name not in takers and getattr(options, name) != declared.default:
+            raise InputError(
+                f"{flag(name)} is for {' or '.join(takers)} tasks, and this input was read as {task.name}."
+            )
 
 
 def _check_threshold(predictions: Predictions, threshold: float | None) -> None:
@@ -99,10 +94,11 @@ def context_of(predictions: Predictions, settings: Settings) -> Context:
 
 def key_metrics(models: Sequence[Judged], predictions: Predictions, options: Options) -> list[Metric]:
     """The primary metric, then the other headlines."""
-    task, suite = predictions.task, METRICS[predictions.task]
-    usable = [suite[id] for id in HEADLINES[task] if any(model.sample.has(suite[id].needs) for model in models)]
+    task = TASKS[predictions.task]
+    headlines = [task.metrics[id] for id in task.headlines]
+    usable = [metric for metric in headlines if any(model.sample.has(metric.needs) for model in models)]
     if options.metric is not None:
-        primary = metric_named(task, options.metric, "--metric")
+        primary = task.metric(options.metric, "--metric")
         if primary.direction is None:
             raise InputError(f"--metric {primary.id} cannot rank models: neither higher nor lower is better.")
         for model in models:
@@ -110,9 +106,12 @@ def key_metrics(models: Sequence[Judged], predictions: Predictions, options: Opt
                 raise InputError(
                     f"--metric {primary.id} needs {primary.needs.replace('_', ' ')}, which {model.name!r} lacks."
                 )
-    elif task == "binary":
-        ranked = predictions.design != "leave_one_out" and all(suite["roc_auc"].defined(m.sample) for m in models)
-        primary = suite["roc_auc" if ranked else "accuracy"]
     else:
-        primary = usable[0]
+        primary = next(metric for metric in usable if _can_be_primary(metric, models, predictions))
     return [primary, *(metric for metric in usable if metric is not primary)][:_MOST_HEADLINES]
+
+
+def _can_be_primary(metric: Metric, models: Sequence[Judged], predictions: Predictions) -> bool:
+    if metric.needs == "labels":
+        return True
+    return predictions.design != "leave_one_out" and all(metric.defined(model.sample) for model in models)

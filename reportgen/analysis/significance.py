@@ -4,14 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from reportgen.analysis import folds as fold_analysis
 from reportgen.analysis.comparison import paired_tests, with_holm
-from reportgen.analysis.folds import Scheme, against_target_by_fold, fold_tests, values_by_fold
+from reportgen.analysis.folds import Scheme, fold_tests, values_by_fold
 from reportgen.analysis.judged import Judged
 from reportgen.metrics.record import Metric
-from reportgen.results import Estimate, Fold, Test
+from reportgen.results import Estimate, Fold, Test, replace
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.weighting import critical_value, two_sided_p
 
@@ -58,11 +57,3 @@ def _with_repeat_noise(test: Test, folds: Folds, confidence: float) -> Test:
         difference=Estimate(mean, *bounds, "paired_influence"),
         terms=test.terms | {"error": math.sqrt(variance)},
     )
-
-
-def target_by_fold(model: Judged, folds: Sequence[Fold], target: float | None) -> list[Test]:
-    scheme = scheme_of(model, folds)
-    if target is None or scheme is None:
-        return []
-    error_rates = 1 - np.array(list(values_by_fold(folds, "accuracy").values()))
-    return [against_target_by_fold(model.name, error_rates, target, scheme)]

@@ -1,6 +1,6 @@
 """Who leads, and what the fitting test says about each rival."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.options import Direction, Options
@@ -8,19 +8,27 @@ from reportgen.results import Model, Ranking, Standing, Test, Verdict
 from reportgen.results.base import deciding_test
 
 
-def verdict(
-    models: Sequence[Model],
-    tests: Sequence[Test],
-    ranking: Ranking | None,
-    metric: str,
-    direction: Direction,
-    options: Options,
-) -> Verdict:
+@dataclass(frozen=True)
+class Compared:
+    """The models' own numbers, and the tests between them."""
+
+    metric: str
+    direction: Direction
+    models: list[Model]
+    tests: list[Test]
+    ranking: Ranking | None
+
+
+def verdict(compared: Compared, options: Options) -> Verdict:
+    models, tests, ranking = compared.models, compared.tests, compared.ranking
+    metric, direction = compared.metric, compared.direction
     sign, alpha = 1 if direction == "higher" else -1, 1 - options.confidence
 
     def merit(model: Model) -> float:
+        if ranking:
+            return -ranking.mean_ranks[model.name]
         value = model.metrics[metric].value
-        return -ranking.mean_ranks[model.name] if ranking else float("-inf") if value is None else sign * value
+        return float("-inf") if value is None else sign * value
 
     ordered = sorted(models, key=merit, reverse=True)
     reference = options.baseline or ordered[0].name

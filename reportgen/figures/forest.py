@@ -8,19 +8,22 @@ import numpy as np
 
 from reportgen.figures.labels import round_ticks, shortened, text_width
 from reportgen.figures.layout import padded
+from reportgen.figures.models import MOST_ROWS, foremost_note, with_pens
 from reportgen.figures.sheet import WIDTH, Panel, Sheet
 from reportgen.figures.style import GUIDE, MUTED, Pen
 from reportgen.language import digits
+from reportgen.language.voice import Voice
 from reportgen.results import Estimate
 
 ROW = 11
+ABSENT = Estimate(None)
 _LABEL_ROOM = 150
 _TALL = 8
 """With more rows than this, a second tier of panels would take most of a page."""
 
 
 @dataclass(frozen=True)
-class Column:
+class Facet:
     """One panel: an estimate for each row, and for some rows a value to hold it against."""
 
     title: str
@@ -32,38 +35,38 @@ class Column:
     possible: tuple[float, float] = (-math.inf, math.inf)
 
 
-def forest(labels: Sequence[str], colours: Sequence[str], columns: Sequence[Column], across: int = 3) -> Sheet:
+def forest(labels: Sequence[str], colours: Sequence[str], facets: Sequence[Facet], across: int = 3) -> Sheet:
     labels = shortened(labels, _LABEL_ROOM)
     left = max(map(text_width, labels)) + 8
-    across = min(across if len(columns) != 4 else 2, len(columns))
+    across = min(across if len(facets) != 4 else 2, len(facets))
     if len(labels) > _TALL:
-        columns = columns[:across]
+        facets = facets[:across]
     height = ROW * len(labels) + 4
     pitch, row_pitch = (WIDTH - left) / across, height + 36
-    sheet = Sheet(row_pitch * math.ceil(len(columns) / across) - 4)
-    for index, column in enumerate(columns):
+    sheet = Sheet(row_pitch * math.ceil(len(facets) / across) - 4)
+    for index, facet in enumerate(facets):
         panel = Panel(sheet, left + index % across * pitch, 16 + index // across * row_pitch, pitch - 18, height)
-        panel.title(column.title)
-        draw_column(panel, column, labels if index % across == 0 else (), colours)
+        panel.title(facet.title)
+        draw_facet(panel, facet, labels if index % across == 0 else (), colours)
     return sheet
 
 
-def draw_column(panel: Panel, column: Column, labels: Sequence[str], colours: Sequence[str]) -> None:
+def draw_facet(panel: Panel, facet: Facet, labels: Sequence[str], colours: Sequence[str]) -> None:
     def scaled(value: float | None) -> float:
-        if value is None or not column.log:
+        if value is None or not facet.log:
             return math.nan if value is None else value
         return math.log10(value) if value > 0 else -math.inf
 
-    points = np.array([[scaled(end) for end in (e.value, e.low, e.high)] for e in column.estimates])
-    marks, neutral = np.array([scaled(mark) for mark in column.marks]), scaled(column.neutral)
+    points = np.array([[scaled(end) for end in (e.value, e.low, e.high)] for e in facet.estimates])
+    marks, neutral = np.array([scaled(mark) for mark in facet.marks]), scaled(facet.neutral)
     # Beside an end at zero or infinity, a narrow axis would make a vast ratio look slight.
-    reach = (-1, 1) if column.log and np.isinf(points).any() else ()
-    limits = column.limits or _within(padded([*points.ravel(), *marks, neutral, *reach]), column.possible)
-    panel.x_axis(limits, at=_log_ticks(limits, panel.width) if column.log else None)
+    reach = (-1, 1) if facet.log and np.isinf(points).any() else ()
+    limits = facet.limits or _within(padded([*points.ravel(), *marks, neutral, *reach]), facet.possible)
+    panel.x_axis(limits, at=_log_ticks(limits, panel.width) if facet.log else None)
     panel.y_range((len(points) - 0.35, -0.65))
     for row, label in enumerate(labels):
         panel.sheet.text(panel.left - 6, panel.y_at(row) + 2.8, label, align="right")
-    if column.neutral is not None:
+    if facet.neutral is not None:
         panel.line([neutral] * 2, panel.y_limits, GUIDE)
     rows, (value, low, high) = np.arange(len(points)), np.clip(points, *limits).T
     for colour in dict.fromkeys(colours):
@@ -94,3 +97,10 @@ def _log_ticks(limits: tuple[float, float], width: float) -> dict[float, str]:
     else:
         values = [10.0**decade for decade in decades if decade % math.ceil(span * 42 / width) == 0]
     return {x: digits.plain(value) for value in values if limits[0] <= (x := math.log10(value)) <= limits[1]}
+
+
+def forest_of_models(voice: Voice, columns: list[Facet]) -> Sheet:
+    drawn = with_pens(voice, MOST_ROWS)
+    sheet = forest([model.name for model, _ in drawn], [line.colour for _, line in drawn], columns)
+    sheet.note = foremost_note(voice, MOST_ROWS)
+    return sheet

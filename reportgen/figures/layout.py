@@ -29,3 +29,8 @@ def padded(values: Iterable[float | None], share: float = 0.06) -> tuple[float, 
     low, high = min(finite), max(finite)
     spare = (high - low) * share if high - low > 1e-9 * abs(high) else abs(high) * 0.1 or 0.5
     return low - spare, high + spare
+
+
+def unit_square(panel: Panel, x: str, y: str) -> None:
+    panel.x_axis(UNIT, x)
+    panel.y_axis(UNIT, y)

@@ -8,6 +8,7 @@ from reportgen.results import Model
 
 MOST_LINES = 12
 MOST_PANELS = 8
+MOST_ROWS = 22
 
 
 def with_pens(voice: Voice, most: int | None = None) -> list[tuple[Model, Pen]]:

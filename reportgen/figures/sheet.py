@@ -18,7 +18,7 @@ from matplotlib.path import Path
 
 from reportgen.figures.labels import round_ticks, shortened, text_width
 from reportgen.figures.style import FAINT, FONT_SIZE, GRID, INK, MUTED, SHADES, Drawing, KeyEntry, Pen
-from reportgen.figures.svg import text_element, tidy
+from reportgen.figures.svg import Text, tidy
 
 WIDTH = 480
 _FEW_POINTS = 100
@@ -142,7 +142,7 @@ class Sheet:
         self.figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, frameon=False)
         self.key: list[KeyEntry] = []
         self.note = ""
-        self._texts: list[str] = []
+        self.texts: list[Text] = []
 
     def text(
         self,
@@ -158,7 +158,7 @@ class Sheet:
     ) -> None:
         """At a point of its baseline, measured from the top left. The page's fonts draw it, not Matplotlib's."""
         if text:
-            self._texts.append(text_element(x, y, text, align, colour, size, bold, rotation))
+            self.texts.append(Text(x, y, text, align, colour, size, bold, rotation))
 
     def rules(self, colour: str, ends: Sequence[tuple[float, float, float, float]], width: float = 0.6) -> None:
         x = [value / WIDTH for x1, _, x2, _ in ends for value in (x1, x2, np.nan)]
@@ -171,4 +171,4 @@ class Sheet:
             FigureCanvasSVG(self.figure).print_svg(buffer, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
         labels = shortened([entry.label for entry in self.key], _KEY_ROOM if len(self.key) > 8 else 2 * WIDTH)
         key = tuple(replace(entry, label=label) for entry, label in zip(self.key, labels, strict=True))
-        return Drawing(tidy(buffer.getvalue(), self._texts), key, self.note)
+        return Drawing(tidy(buffer.getvalue(), self.texts), key, self.note)

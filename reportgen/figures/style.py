@@ -24,6 +24,7 @@ class Pen:
 
 
 GUIDE = Pen(MUTED, (2.5, 2.5), 0.7)
+OPERATING = Pen(INK, (), 0.8)
 HAIRLINE = Pen(FAINT, (), 0.5)
 
 

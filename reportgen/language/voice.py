@@ -10,10 +10,10 @@ from reportgen.errors import InputError
 from reportgen.language import digits
 from reportgen.language.catalogue import catalogue
 from reportgen.language.printable import strong, unmarked
-from reportgen.metrics import METRICS, PER_CLASS
-from reportgen.metrics.labels import SELECTION_RATE
+from reportgen.metrics.labels import PER_CLASS, SELECTION_RATE
 from reportgen.metrics.record import Metric
 from reportgen.results import Estimate, Evaluation
+from reportgen.tasks import TASKS
 
 _OF_PARTS = {metric.id: metric for metric in (*PER_CLASS, SELECTION_RATE)}
 """Metrics of classes and slices, which a model as a whole may not have."""
@@ -83,7 +83,8 @@ class Voice(Words):
     def __init__(self, evaluation: Evaluation, templates: str | None = None) -> None:
         super().__init__(evaluation.presentation.lang, templates)
         self.evaluation, settings, leader = evaluation, evaluation.settings, evaluation.leader
-        self.places = 3 if evaluation.task == "benchmark" else digits.share_places(leader.n)
+        self.task = TASKS[evaluation.task]
+        self.places = digits.share_places(leader.n) if self.task.has_rows else 3
         self._usual_places: dict[str | None, int] = {}
         self.common = {
             "confidence": digits.plain(100 * settings.confidence) + "%",
@@ -95,12 +96,12 @@ class Voice(Words):
             "cost_fn": digits.plain(settings.cost_fn),
         }
         self.common["metric"] = self.term(evaluation.primary_metric)
-        if evaluation.task == "binary":
+        if self.task.positive_class:
             self.common["negative"], self.common["positive"] = evaluation.classes
 
     def record(self, metric: str) -> Metric | None:
         """None for a benchmark's own kind of score."""
-        return METRICS[self.evaluation.task].get(metric) or _OF_PARTS.get(metric)
+        return self.task.metrics.get(metric) or _OF_PARTS.get(metric)
 
     def term(self, metric: str) -> str:
         """The metric's name inside a sentence."""

@@ -168,6 +168,8 @@ ODDS_RATIO = label_metric(
     lambda c, _: _odds_ratio(c),
     interval=_from_log_odds(odds_of),
     section="odds",
+    pooled=True,
+    is_ratio=True,
     range=NON_NEGATIVE,
 )
 LOG_ODDS_RATIO = label_metric(
@@ -176,6 +178,7 @@ LOG_ODDS_RATIO = label_metric(
     lambda c, _: np.log(_odds_ratio(c)),
     interval=_from_log_odds(float),
     section="odds",
+    pooled=True,
     range=ANY_NUMBER,
 )
 SELECTION_RATE = proportion("selection_rate", "{(TP + FP)} / {n}", lambda c: c.flagged, lambda c: c.n, direction=None)
@@ -215,6 +218,8 @@ LABEL_METRICS = (
         "{TPR} / {FPR}",
         lambda c, _: (c.tp * c.negatives) / (c.fp * c.positives),
         section="odds",
+        pooled=True,
+        is_ratio=True,
         range=NON_NEGATIVE,
     ),
     label_metric(
@@ -222,6 +227,8 @@ LABEL_METRICS = (
         "{FNR} / {TNR}",
         lambda c, _: (c.fn * c.negatives) / (c.tn * c.positives),
         section="odds",
+        pooled=True,
+        is_ratio=True,
         direction="lower",
         range=NON_NEGATIVE,
     ),
@@ -237,3 +244,6 @@ def at_prevalence(metric: Metric, prevalence: float) -> Metric:
         direction=metric.direction,
         range=metric.range,
     )
+
+
+PER_CLASS = (PRECISION, RECALL, SPECIFICITY, F1, ODDS_RATIO)

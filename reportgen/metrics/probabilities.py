@@ -11,7 +11,7 @@ from reportgen.metrics.record import ANY_NUMBER, SHARE, Metric, interval
 from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Array, Rows
 from reportgen.stats.intervals import Bounds, normal_interval
-from reportgen.stats.logistic import Block, Fit, fit_logistic
+from reportgen.stats.logistic import Fit, Observations, fit_logistic
 from reportgen.stats.parallel import sum_over_chunks
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence, spread_about
@@ -86,17 +86,21 @@ def _logits(scores: Array) -> Array:
     return np.log(clipped / (1 - clipped))
 
 
-def _block(logits: Array, outcome: Array, mass: Array | None, with_slope: bool) -> Block:
+def _block(logits: Array, outcome: Array, mass: Array | None, with_slope: bool) -> Observations:
     ones = np.ones(len(logits))
-    return Block(np.stack([ones, logits]), outcome, mass) if with_slope else Block(ones[None], outcome, mass, logits)
+    return (
+        Observations(np.stack([ones, logits]), outcome, mass)
+        if with_slope
+        else Observations(ones[None], outcome, mass, logits)
+    )
 
 
-def _rows_block(sample: BinarySample, part: slice, with_slope: bool) -> Block:
+def _rows_block(sample: BinarySample, part: slice, with_slope: bool) -> Observations:
     mass = sample.weighting.mass
     return _block(_logits(sample.scores[part]), sample.truth[part], None if mass is None else mass[part], with_slope)
 
 
-def _condensed(sample: BinarySample, with_slope: bool) -> Block:
+def _condensed(sample: BinarySample, with_slope: bool) -> Observations:
     """The rows, or for many rows their quantile bins."""
     if len(sample.rows) < _BINNED_FROM:
         return _rows_block(sample, slice(None), with_slope)

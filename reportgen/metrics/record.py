@@ -14,7 +14,6 @@ from reportgen.stats.intervals import Bounds
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence
 
-Section = Literal["metrics", "curves", "costs", "calibration", "odds", "resampling"]
 Terms = dict[str, float]
 
 SHARE: Bounds = (0.0, 1.0)
@@ -46,7 +45,8 @@ class Metric:
     terms: Callable[[Any, float], Terms]
     interval: Interval | None
     influence: Callable[[Any, float], Influence] | None
-    section: Section = "metrics"
+    section: str = "metrics"
+    """Where it is printed. Nothing else follows from that."""
     needs: Needs = "labels"
     direction: Direction | None = "higher"
     range: Bounds = SHARE
@@ -57,6 +57,10 @@ class Metric:
     of_cells: Callable[[Cells, Context], Any] | None = None
     trivial: Callable[[Any], float] | None = None
     """The trivial value, where it is not simply that of the trivial model's predictions."""
+    is_ratio: bool = False
+    """Whether it lives on a log scale, where a difference of two values has no normal error."""
+    pooled: bool = False
+    """Whether repeats are pooled, not averaged: a ratio is often infinite in one, and a maximum is of all."""
 
     @property
     def text_key(self) -> str:
@@ -72,14 +76,9 @@ class Metric:
         return self.range[0 if self.direction == "lower" else 1]
 
     @property
-    def is_ratio(self) -> bool:
-        """Whether it lives on a log scale, where a difference of two values has no normal error."""
-        return self.section == "odds" and self.range == NON_NEGATIVE
-
-    @property
-    def pooled(self) -> bool:
-        """Whether repeats are pooled, not averaged: a ratio is often infinite in one, and a maximum is of all."""
-        return self.section in ("odds", "resampling") or self.interval is None
+    def across_repeats(self) -> bool:
+        """Whether it sets a case's predictions against each other, so that no fold, slice or trivial model has it."""
+        return self.needs in ("repeats", "out_of_bag", "bootstrap")
 
     def value(self, sample: Sample) -> float:
         if not sample.has(self.needs):
@@ -134,7 +133,7 @@ class Metric:
         return {symbol: float(terms[symbol]) for symbol in SYMBOL.findall(self.formula)}
 
     def trivial_value(self, sample: Sample) -> float | None:
-        if not sample.has(self.needs) or self.section == "resampling":
+        if not sample.has(self.needs) or self.across_repeats:
             return None
         if self.trivial is None:
             return self.point(sample.once(type(sample).trivial)).value

@@ -222,6 +222,7 @@ REGRESSION_METRICS = (
         terms=lambda *_: {},
         influence=None,
         interval=None,
+        pooled=True,
         direction="lower",
         range=NON_NEGATIVE,
     ),

@@ -53,6 +53,7 @@ def _mean_over_cases(id: str, symbol: str, per_case: Callable[[Sample], Array], 
         interval=Interval(way.methods, lambda _, sample, v: way.compute(inner, sample.once(_case_sample, per_case), v)),
         influence=None,
         section="resampling",
+        pooled=True,
         **traits,
     )
 

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
-from reportgen.options import Task
 from reportgen.predictions import Array, Rows
 from reportgen.stats.cells import Cells
 from reportgen.stats.parallel import spread
-from reportgen.stats.ranking import Ranking
+from reportgen.stats.ranking import SortedScores
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence, Weighting
 
@@ -41,8 +40,6 @@ class Context:
 
 
 class Sample:
-    task: ClassVar[Task]
-
     def __init__(self, rows: Rows, context: Context) -> None:
         self.rows, self.context = rows, context
         self.weighting = Weighting(len(rows), rows.weights, rows.counts, rows.groups)
@@ -113,8 +110,6 @@ class Sample:
 
 
 class BinarySample(Sample):
-    task = "binary"
-
     @classmethod
     def of_cells(cls, cells: Cells, context: Context) -> "BinarySample":
         codes = np.arange(4)
@@ -136,7 +131,7 @@ class BinarySample(Sample):
         return Influence(lambda: slopes.take(self.cell_of_rows), lambda: float(np.dot(self.cells, slopes * slopes)))
 
     @property
-    def ranking(self) -> Ranking:
+    def ranking(self) -> SortedScores:
         ranking = self.once(_rank)
         if not ranking.positives or not ranking.negatives:
             raise Undefined("no_negatives" if ranking.positives else "no_positives")
@@ -150,8 +145,8 @@ class BinarySample(Sample):
         return type(self)(rows[counts > 0], replace(self.context, probabilities=True))
 
 
-def _rank(sample: BinarySample) -> Ranking:
-    return Ranking(sample.truth, sample.scores, sample.weighting.mass)
+def _rank(sample: BinarySample) -> SortedScores:
+    return SortedScores(sample.truth, sample.scores, sample.weighting.mass)
 
 
 class ManyClassSample(Sample):
@@ -191,8 +186,6 @@ class ManyClassSample(Sample):
 
 
 class MulticlassSample(ManyClassSample):
-    task = "multiclass"
-
     @property
     def pair_of_rows(self) -> Array:
         return self.truth.astype(np.intp) * self.context.classes + self.predicted
@@ -238,8 +231,6 @@ def cells_from_margins(hits: Array, support: Array, flagged: Array) -> Cells:
 
 
 class MultilabelSample(ManyClassSample):
-    task = "multilabel"
-
     @property
     def wrong(self) -> Array:
         return (self.truth != self.predicted).any(axis=1)
@@ -269,16 +260,9 @@ class MultilabelSample(ManyClassSample):
 
 
 class RegressionSample(Sample):
-    task = "regression"
-
     @cached_property
     def residuals(self) -> Array:
         return self.predicted - self.truth
 
     def trivial(self) -> Self:
         return self.on(replace(self.rows, predicted=np.full(len(self.rows), self.weighting.mean(self.truth))))
-
-
-SAMPLES: dict[Task, type[Sample]] = {
-    kind.task: kind for kind in (BinarySample, MulticlassSample, MultilabelSample, RegressionSample)
-}

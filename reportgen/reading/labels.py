@@ -7,8 +7,12 @@ from functools import lru_cache
 
 from reportgen.errors import InputError
 from reportgen.reading.numerals import MAYBE_LABELS, MISSING, bare, parse_number, spell
-from reportgen.reading.vocabulary import OPPOSITES
 
+OPPOSITES = (
+    ("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("f", "t"), ("negative", "positive"), ("neg", "pos"),
+    ("-", "+"), ("absent", "present"), ("否", "是"), ("阴性", "阳性"), ("负", "正"), ("负例", "正例"), ("反例", "正例"),
+    ("负类", "正类"), ("无", "有"), ("假", "真"),
+)  # fmt: skip
 _NEGATIVE, _POSITIVE = (frozenset(side) for side in zip(*OPPOSITES, strict=True))
 _NEGATION = re.compile(r"(?:not|non|no)[-_ ]?|[非不未无]")
 _NUMBERED = re.compile(r"^\d+:")

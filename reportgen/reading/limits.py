@@ -1,5 +1,7 @@
 """The most that is read. Each limit is above what real evaluations bring; past it, the input is a mistake."""
 
+from reportgen.errors import InputError
+
 ROWS = 500_000_000
 BENCHMARK_ROWS = 1_000_000
 COLUMNS = 50_000
@@ -8,3 +10,8 @@ MODELS = 200
 SLICE_LEVELS = 100_000
 JSON_NESTING = 32
 UNPACKED_BYTES = 1_000_000_000
+
+
+def check_rows(file: str, rows: int) -> None:
+    if rows > ROWS:
+        raise InputError(f"{file} has {rows:,} rows; the limit is {ROWS:,}. Group them, and give --count.")

@@ -80,11 +80,6 @@ METRICS = _set(
     "accuracy acc auc auroc f1 precision recall mcc kappa error rmse mse mae mape r2 loss logloss brier "
     "准确率 精度 错误率 查准率 查全率 召回率"
 )
-OPPOSITES = (
-    ("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("f", "t"), ("negative", "positive"), ("neg", "pos"),
-    ("-", "+"), ("absent", "present"), ("否", "是"), ("阴性", "阳性"), ("负", "正"), ("负例", "正例"), ("反例", "正例"),
-    ("负类", "正类"), ("无", "有"), ("假", "真"),
-)  # fmt: skip
 
 SCORE = PROBABILITY | MARGIN | VAGUE_SCORE
 PREDICTIVE = PRED | VAGUE_PRED | SCORE

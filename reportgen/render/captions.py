@@ -7,8 +7,7 @@ from msgspec.structs import asdict
 from reportgen.language import digits
 from reportgen.language.printable import strong
 from reportgen.language.voice import Voice
-
-_TWO_CLASS_SETTINGS = ("beta", "cost_fp", "cost_fn")
+from reportgen.tasks import TASKS
 
 
 def undefined_notes(voice: Voice, ids: Sequence[str]) -> list[str]:
@@ -44,11 +43,10 @@ def pair_caption(voice: Voice, key: str) -> str:
 def settings_line(voice: Voice) -> str:
     e = voice.evaluation
     given = {"metric": e.primary_metric} | asdict(e.settings)
+    foreign = {name for task in TASKS.values() for name in task.options} - voice.task.options
     shown = [
         f"{name.replace('_', '-')} {value if isinstance(value, str | int) else digits.plain(value, 8)}"
         for name, value in given.items()
-        if isinstance(value, str | int | float)
-        and not isinstance(value, bool)
-        and (e.task == "binary" or name not in _TWO_CLASS_SETTINGS)
+        if isinstance(value, str | int | float) and not isinstance(value, bool) and name not in foreign
     ]
     return voice("words.comma").join(shown)

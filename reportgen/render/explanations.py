@@ -48,7 +48,7 @@ def _working(voice: Voice, record: Metric, model: Model, value: str) -> str:
     terms = model.terms.get(record.id, {})
 
     def number(symbol: re.Match[str]) -> str:
-        term = round(terms[symbol[1]], 12) if record.section == "calibration" else terms[symbol[1]]
+        term = round(terms[symbol[1]], 12) if record.needs in ("probabilities", "confidence") else terms[symbol[1]]
         return digits.plain(term) if term >= 0 else f"({digits.plain(term)})"
 
     filled = SYMBOL.sub(number, record.formula)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.curves import evenly
+from reportgen.analysis.estimates import evenly
 from reportgen.figures.models import MOST_LINES, with_pens
 from reportgen.language import digits
 from reportgen.language.voice import Voice

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from reportgen import figures
 from reportgen.errors import MissingGlyphWarning
 from reportgen.figures.style import Drawing
 from reportgen.language.printable import printable
 from reportgen.language.voice import Voice
-from reportgen.render import assets, pdf
+from reportgen.render import assets, gallery, pdf
 from reportgen.results import Evaluation
 from reportgen.results.codec import decode, encode
 
@@ -56,7 +55,7 @@ class Formats:
 
     @cached_property
     def _figures(self) -> dict[str, Drawing]:
-        drawn = self._runner(figures.draw, self.voice.evaluation, self._templates)
+        drawn = self._runner(gallery.draw, self.voice.evaluation, self._templates)
         self._pages.compile()
         return drawn()
 

@@ -103,6 +103,7 @@ class Pages:
         return {
             "e": e,
             "t": voice,
+            "task": voice.task,
             "title": e.presentation.title or voice("title"),
             "contents": self._contents,
             "summary": summary(voice),

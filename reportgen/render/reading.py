@@ -8,6 +8,7 @@ from reportgen.language.printable import strong
 from reportgen.language.voice import Words
 from reportgen.predictions import Predictions
 from reportgen.results import Evaluation, InputFile
+from reportgen.tasks import TASKS
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def file_lines(words: Words, inputs: Sequence[InputFile]) -> list[str]:
 
 def task_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
     classes = [words("words.quoted", text=label) for label in source.classes]
-    if source.task == "binary":
+    if TASKS[source.task].positive_class:
         why = words(f"positive_reasons.{source.positive_reason}")
         lines = [words("reading.binary", negative=source.classes[0], positive=source.classes[1], why=why)]
     else:
@@ -77,9 +78,10 @@ def task_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
 
 
 def model_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
-    lines = []
+    task, lines = TASKS[source.task], []
+    of_rows = "labels" if task.labels else "values"
+    kind = of_rows if task.has_rows else "scores"
     for model in model_rows(source):
-        kind = "scores" if source.task == "benchmark" else "values" if source.task == "regression" else "labels"
         facts = [words(f"reading.kinds.{model.score_kind or kind}", count=model.n)]
         facts += [words("reading.no_truth", count=model.rows_without_truth)] if model.rows_without_truth else []
         facts += [words("reading.no_prediction", count=count)] if (count := model.rows_without_prediction) else []

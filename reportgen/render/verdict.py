@@ -26,7 +26,7 @@ class Summary:
 def summary(voice: Voice) -> Summary:
     e = voice.evaluation
     headline, *opening = _comparison(voice) if e.verdict.standings else _alone(voice)
-    if graver := _graver_news(voice):
+    if graver := _overriding_headline(voice):
         headline, opening = graver, [headline + voice("words.stop"), *opening] if e.verdict.standings else opening
     later = (_since_last_run, _costs, _target, _association, _in_practice, _deployed)
     sentences = [*opening, *(sentence for tell in later for sentence in tell(voice))]
@@ -37,7 +37,7 @@ def summary(voice: Voice) -> Summary:
     return Summary(headline, sentences[:_MOST_SENTENCES])
 
 
-def _graver_news(voice: Voice) -> str | None:
+def _overriding_headline(voice: Voice) -> str | None:
     """What a reviewer must hear before who is ahead."""
     e = voice.evaluation
     change = _change(voice)
@@ -153,7 +153,7 @@ def _why_untested(voice: Voice, test: Test | None, first: Estimate, second: Esti
         return test.reason
     if first.value is None or second.value is None:
         return (first if first.value is None else second).reason or "no_paired_test"
-    codes = {finding.code for finding in voice.evaluation.findings}
+    codes: set[str] = {finding.code for finding in voice.evaluation.findings}
     return next((code for code in ("different_test_sets", "leave_one_out_ranking") if code in codes), "no_paired_test")
 
 
@@ -195,7 +195,7 @@ def _target(voice: Voice) -> Iterator[str]:
     outcome = "above" if error >= target else "below" if (test.p or 0) < 1 - e.settings.confidence else "undecided"
     outcome = "level" if kind == "trivial" and math.isclose(error, target) else outcome
     numbers = {"error": voice.percent(error), "target": voice.percent(target), "test": cited(voice, test)}
-    aside = voice("words.gap") + voice("verdict.any_label") if e.task == "multilabel" else ""
+    aside = voice("words.gap") + voice("verdict.any_label") if voice.task.labels and not voice.task.one_label else ""
     yield voice(f"verdict.target.{kind}_{outcome}", **numbers) + aside
 
 
@@ -221,18 +221,18 @@ def _costs(voice: Voice) -> Iterator[str]:
 
 def _in_practice(voice: Voice) -> Iterator[str]:
     model = voice.evaluation.leader
-    task, metrics = voice.evaluation.task, model.metrics
+    task, metrics = voice.task, model.metrics
     weakest = next((label for label in model.weakest_classes if model.support[label]), None)
-    if task == "binary" and metrics["recall"].value is not None and metrics["fpr"].value is not None:
+    if task.positive_class and metrics["recall"].value is not None and metrics["fpr"].value is not None:
         rates = {id: voice.percent(metrics[id].value) for id in ("recall", "fpr", "precision")}
         how = {"labels": "labels", "youden": "tuned"}.get(model.threshold_rule or "", "threshold")
         key = "no_flags" if metrics["precision"].value is None else how
         yield voice(f"verdict.practice.{key}", threshold=digits.exact(model.threshold or 0), **rates)
-    elif task == "regression":
+    elif model.residuals:
         errors = {id: voice.show(metrics[id], id).value for id in ("median_ae", "max_error")}
         yield voice("verdict.practice.regression", **errors)
     elif weakest is not None and (f1 := model.per_class[weakest]["f1"]).value != 1:
-        sentence = voice(f"verdict.practice.{task}", label=weakest, f1=voice.with_interval(f1))
+        sentence = voice(f"verdict.practice.{task.name}", label=weakest, f1=voice.with_interval(f1))
         for pair in model.most_confused[:1]:
             values = {"truth": pair.truth, "predicted": pair.predicted, "share": voice.percent(pair.share)}
             sentence += voice("words.gap") + voice("verdict.practice.confusion", **values)

@@ -1,6 +1,6 @@
 """What goes out: frozen records that are also the JSON format."""
 
-from reportgen.results.base import Estimate, Finding, Metrics, Record, Test
+from reportgen.results.base import Estimate, Finding, FindingCode, Metrics, Record, Test, TestId, replace
 from reportgen.results.curves import (
     Calibration,
     CalibrationBin,
@@ -65,6 +65,7 @@ __all__ = [
     "Example",
     "FactorEffect",
     "Finding",
+    "FindingCode",
     "Fold",
     "Gap",
     "Gate",
@@ -93,10 +94,12 @@ __all__ = [
     "Tally",
     "TargetRange",
     "Test",
+    "TestId",
     "ThresholdCurve",
     "ThresholdRule",
     "TopShare",
     "Training",
     "Trend",
     "Verdict",
+    "replace",
 ]

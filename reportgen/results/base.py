@@ -1,8 +1,30 @@
 """The parts that every section of the report is made of."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
+
+if TYPE_CHECKING:
+    # mypy checks the names and types that are passed to this one, and not to msgspec's.
+    from dataclasses import replace as replace
+else:
+    from msgspec.structs import replace as replace
+
+TestId = Literal[
+    "fisher", "chi_square", "chi_square_yates", "wald", "binomial",
+    "mcnemar", "delong", "cochran_q", "paired_t", "wilcoxon", "influence",
+    "one_sample_t", "fold_t", "fold_t_uncorrected", "t_5x2", "f_5x2",
+    "friedman", "friedman_f", "nemenyi",
+]  # fmt: skip
+FindingCode = Literal[
+    "different_test_sets", "partial_overlap", "missing_predictions", "missing_truth", "one_class",
+    "inverted", "worse_than_trivial", "not_above_trivial", "suspiciously_perfect", "overfitting", "underfitting",
+    "weak_slice", "weak_slice_loss", "better_threshold", "miscalibrated", "certain_and_wrong", "biased",
+    "never_predicted", "only_predicted", "leave_one_out_ranking", "pooled_datasets", "tuned_threshold",
+    "imbalance", "few_of_class", "few_rows", "few_groups",
+]  # fmt: skip
+"""In the order of page one: the most serious first."""
 
 _UNSIGNED = ("mcnemar", "wilcoxon", "nemenyi", "f_5x2", "friedman", "friedman_f")
 
@@ -28,7 +50,7 @@ class Estimate(Record, frozen=True):
 class Test(Record, frozen=True):
     """A significance test. For two models, the difference is the first minus the second."""
 
-    test: str
+    test: TestId
     models: list[str]
     metric: str | None = None
     statistic: float | None = None
@@ -45,7 +67,7 @@ class Test(Record, frozen=True):
             return self
         signed = self.statistic is not None and self.test not in _UNSIGNED
         sides = {"first": "second", "second": "first"}
-        return msgspec.structs.replace(
+        return replace(
             self,
             models=self.models[::-1],
             statistic=-self.statistic if signed and self.statistic else self.statistic,
@@ -57,7 +79,7 @@ class Test(Record, frozen=True):
 class Finding(Record, frozen=True, omit_defaults=True):
     """Something that a reviewer should know before deciding, with the numbers that show it."""
 
-    code: str
+    code: FindingCode
     model: str | None = None
     metric: str | None = None
     column: str | None = None

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from reportgen.errors import did_you_mean
-from reportgen.options import Direction, Language, Task
-from reportgen.results.base import Estimate, Finding, Metrics, Record, Test, deciding_test
+from reportgen.options import Direction, Language, TaskName
+from reportgen.results.base import Estimate, Finding, Metrics, Record, Test, TestId, deciding_test
 from reportgen.results.inputs import Design, InputFile, Note, PositiveReason
 from reportgen.results.models import Model
 
@@ -39,7 +39,7 @@ class Standing(Record, frozen=True):
 
     model: str
     outcome: Literal["better", "worse", "undecided", "untested"]
-    test: str | None = None
+    test: TestId | None = None
 
 
 class Verdict(Record, frozen=True):
@@ -152,7 +152,7 @@ class History(Record, frozen=True):
 class Evaluation(Record, frozen=True, kw_only=True):
     schema_version: int
     created: str
-    task: Task
+    task: TaskName
     classes: list[str] = []
     positive_label: str | None = None
     positive_reason: PositiveReason | None = None

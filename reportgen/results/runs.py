@@ -1,6 +1,6 @@
 """What a history folder keeps of one run."""
 
-from reportgen.options import Task
+from reportgen.options import TaskName
 from reportgen.results.base import Metrics, Record
 from reportgen.results.evaluation import Settings
 
@@ -18,7 +18,7 @@ class StoredModel(Record, frozen=True):
 class Run(Record, frozen=True):
     schema_version: int
     created: str
-    task: Task
+    task: TaskName
     positive_label: str | None
     settings: Settings
     meta: dict[str, str]

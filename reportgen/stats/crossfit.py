@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.predictions import Array
 from reportgen.stats.cells import Cells, quietly
-from reportgen.stats.ranking import Ranking
+from reportgen.stats.ranking import SortedScores
 from reportgen.stats.weighting import Weighting
 
 FOLDS = 5
@@ -17,7 +17,7 @@ Merit = Callable[[Cells], Array]
 
 
 class CrossFit:
-    def __init__(self, ranking: Ranking, weighting: Weighting, clusters: Array | None, seed: int) -> None:
+    def __init__(self, ranking: SortedScores, weighting: Weighting, clusters: Array | None, seed: int) -> None:
         """Rows of one cluster stay in one fold, unless there is no other cluster to tune on."""
         self._ranking, self._weighting, self._clusters, self._seed = ranking, weighting, clusters, seed
         candidates = np.concatenate([ranking.landmarks(_CANDIDATES_PER_CLASS), ranking.hull.thresholds])

@@ -14,7 +14,7 @@ _SETTLED = 3e-5
 
 
 @dataclass(frozen=True)
-class Block:
+class Observations:
     """Some rows of a regression."""
 
     terms: Array
@@ -37,17 +37,17 @@ class Fit:
     estimable: Array
     """False for a coefficient that runs off to infinity (separation) or that other terms can stand in for."""
 
-    def influence(self, block: Block, index: int) -> Array:
+    def influence(self, block: Observations, index: int) -> Array:
         return (self.covariance[index] @ block.terms) * (block.outcome - block.fitted(self.coefficients))
 
-    def robust_variance(self, block: Block, index: int) -> float:
+    def robust_variance(self, block: Observations, index: int) -> float:
         """The sandwich, for independent rows. An outcome may be the share of positives among several."""
         fitted = block.fitted(self.coefficients)
         squares = (self.covariance[index] @ block.terms) ** 2 * (block.outcome * (1 - 2 * fitted) + fitted**2)
         return float(np.sum(squares if block.mass is None else squares * block.mass))
 
 
-def fit_logistic(block_of: Callable[[slice], Block], size: int, start: Array) -> Fit:
+def fit_logistic(block_of: Callable[[slice], Observations], size: int, start: Array) -> Fit:
     """Maximum likelihood over `size` rows, which `block_of` supplies a chunk at a time."""
 
     def moments(coefficients: Array) -> tuple[Array, Array]:
@@ -72,7 +72,7 @@ def fit_logistic(block_of: Callable[[slice], Block], size: int, start: Array) ->
     return Fit(coefficients, covariance, pinned & (np.abs(step) < _SETTLED) & (np.diag(covariance) < 1e8))
 
 
-def _score_and_information(block: Block, coefficients: Array) -> Array:
+def _score_and_information(block: Observations, coefficients: Array) -> Array:
     fitted = block.fitted(coefficients)
     residual, variance = block.outcome - fitted, fitted * (1 - fitted)
     if block.mass is not None:

@@ -68,7 +68,7 @@ class SortedClass:
         return self.quantiles(np.concatenate([np.linspace(0, 1, count + 1), tails, 1 - tails]))
 
 
-class Ranking:
+class SortedScores:
     """The ROC curve as steps: one per distinct score of a positive, best first.
 
     Negatives between two steps form a gap, and those with a step's own score are tied with it.

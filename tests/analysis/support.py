@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 from scipy.special import expit
 
-from reportgen.analysis import analyse
 from reportgen.options import Options
 from reportgen.predictions import Factor, ModelPredictions, Predictions, Rows
+from reportgen.sections import analyse
 
 
 def factor(values):

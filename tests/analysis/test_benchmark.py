@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen.analysis import analyse
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.predictions import Predictions, ScoreTable
+from reportgen.sections import analyse
 from tests.analysis.support import checked, ends, factor, find
 
 SCORES = np.random.default_rng(0).normal([0.85, 0.8, 0.79], 0.02, (12, 3))

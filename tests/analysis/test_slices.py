@@ -7,8 +7,8 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from reportgen.analysis.levels import levels_of
 from reportgen.predictions import Factor, Rows
+from reportgen.sections.slices.levels import levels_of
 from reportgen.stats.weighting import Weighting
 from tests.analysis.support import binary, ends, factor, regression, run
 

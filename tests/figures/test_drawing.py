@@ -4,9 +4,9 @@ import re
 import pytest
 
 import reportgen
-from reportgen.figures.gallery import draw_all
 from reportgen.figures.labels import round_ticks, shortened, text_width
 from reportgen.figures.style import pen
+from reportgen.render.gallery import draw
 from tests.support import binary, long_name
 
 
@@ -31,7 +31,7 @@ def test_no_two_models_share_colour_and_dashes():
 
 def test_the_roc_curve_is_drawn_where_its_numbers_say():
     report = reportgen.evaluate(*binary(40))
-    svg = draw_all(report.formats.voice)["roc_and_pr"].svg
+    svg = draw(report.evaluation, None)["roc_and_pr"].svg
 
     def points(path):
         return [tuple(map(float, pair)) for pair in re.findall(r"[ML] (\S+) (\S+)", path)]

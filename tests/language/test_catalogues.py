@@ -6,8 +6,8 @@ import pytest
 
 from reportgen.language.catalogue import catalogue
 from reportgen.language.voice import Words
-from reportgen.metrics import METRICS
 from reportgen.results import Design
+from reportgen.tasks import TASKS
 from tests.support import ROOT
 
 ENGLISH = catalogue("en")
@@ -25,7 +25,7 @@ def test_chinese_has_the_same_keys_and_placeholders():
 
 
 def test_every_metric_and_interval_method_is_explained():
-    for metric in (metric for suite in METRICS.values() for metric in suite.values()):
+    for metric in (metric for task in TASKS.values() for metric in task.suite):
         assert {f"{metric.text_key}.{part}" for part in ("name", "asks", "means", "trap")} <= set(ENGLISH)
         assert {f"interval_methods.{method}" for method in (metric.interval.methods if metric.interval else ())} <= set(
             ENGLISH

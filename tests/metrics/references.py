@@ -12,6 +12,8 @@ from scipy.special import logit
 from sklearn import metrics as sk
 from statsmodels.stats.weightstats import DescrStatsW
 
+from tests.metrics.samples import task_of
+
 
 def _sklearn(function, of="p", **options):
     return lambda y, w, **given: function(y, given[of], sample_weight=w, **options)
@@ -197,4 +199,4 @@ REFERENCES = {
 def reference(sample, id):
     rows, mass = sample.rows, sample.weighting.mass
     w = np.ones(len(rows)) if mass is None else mass
-    return REFERENCES[sample.task][id](y=rows.truth, p=rows.predicted, s=rows.scores, w=w, sample=sample)
+    return REFERENCES[task_of(sample)][id](y=rows.truth, p=rows.predicted, s=rows.scores, w=w, sample=sample)

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, softmax
 
-from reportgen.metrics import METRICS
-from reportgen.metrics.samples import SAMPLES, Context
+from reportgen.metrics.samples import Context
 from reportgen.predictions import Factor, Rows
+from reportgen.tasks import TASKS
 
 CLASSES = {"binary": 2, "multiclass": 7, "multilabel": 4, "regression": 0}
-RECORDS = [(task, id) for task in CLASSES for id in METRICS[task]]
+RECORDS = [(task, id) for task in CLASSES for id in TASKS[task].metrics]
 REPEATS = 3
 
 
@@ -47,15 +47,19 @@ def make(task, metric=None, seed=0, *, n=120, ties=True, weights=False, counts=F
     )
     costs = rng.integers(1, 9, (k, k)) * (1.0 - np.eye(k))
     context = Context(beta=1.5, cost_fp=2.0, cost_fn=5.0, costs=costs, classes=k, probabilities=True)
-    if metric is not None and metric.section == "resampling":
+    if metric is not None and metric.across_repeats:
         context = replace(context, out_of_bag=True, apparent=_fitted(task, rows, rng, ties))
         cases = np.tile(np.arange(n), REPEATS)
         rows = replace(rows[cases], cases=cases, repeats=Factor(np.repeat(np.arange(REPEATS), n), ("1", "2", "3")))
         rows = replace(rows, counts=(np.ones(len(rows)) if rows.counts is None else rows.counts) / REPEATS)
-    return SAMPLES[task](replace(rows, **_outputs(task, rows.truth, rng, ties)), context)
+    return TASKS[task].sample(replace(rows, **_outputs(task, rows.truth, rng, ties)), context)
 
 
 def _fitted(task, rows, rng, ties):
     """Predictions on the training rows, half of which have been learnt by heart."""
     predicted = _outputs(task, rows.truth, rng, ties)["predicted"]
     return replace(rows, predicted=np.where(np.arange(len(rows)) % 2, predicted, rows.truth))
+
+
+def task_of(sample):
+    return next(task.name for task in TASKS.values() if task.sample is type(sample))

@@ -7,15 +7,15 @@ import pytest
 from scipy import stats
 from scipy.special import expit, logit
 
-from reportgen.metrics import METRICS
 from reportgen.metrics.samples import BinarySample, Context, MulticlassSample, MultilabelSample
 from reportgen.predictions import Rows
+from reportgen.tasks import TASKS
 from tests.metrics.references import recalibration
-from tests.metrics.samples import make
+from tests.metrics.samples import make, task_of
 
 
 def bounds(sample, id):
-    estimate = METRICS[sample.task][id].estimate(sample)
+    estimate = TASKS[task_of(sample)].metrics[id].estimate(sample)
     return estimate.low, estimate.high
 
 
@@ -53,7 +53,7 @@ def test_calibration_takes_the_wider_of_the_models_and_the_robust_interval(n, sl
 )
 def test_a_slope_that_cannot_be_fitted(scores, reason):
     sample = BinarySample(Rows(np.arange(4) >= 2, scores=np.array(scores)), Context(probabilities=True))
-    assert METRICS["binary"]["calibration_slope"].estimate(sample).reason == reason
+    assert TASKS["binary"].metrics["calibration_slope"].estimate(sample).reason == reason
 
 
 def test_mean_losses_get_the_t_interval_from_ten_thousand_rows():
@@ -73,7 +73,7 @@ def test_bootstrap_t_against_plain_resampling():
 
 @pytest.mark.parametrize(("task", "id"), [("regression", "median_ae"), ("binary", "break_even")])
 def test_smoothed_influence_gives_the_spread_between_test_sets(task, id):
-    metric, samples = METRICS[task][id], [make(task, seed=seed, n=500, ties=False) for seed in range(200)]
+    metric, samples = TASKS[task].metrics[id], [make(task, seed=seed, n=500, ties=False) for seed in range(200)]
     spread = np.std([metric.value(sample) for sample in samples])
     assert np.sqrt(np.mean([metric.variance(sample) for sample in samples])) == pytest.approx(spread, rel=0.15)
 
@@ -82,7 +82,7 @@ def test_smoothed_influence_gives_the_spread_between_test_sets(task, id):
 def test_agreement_just_above_chance_may_be_below_it(id):
     rows = np.arange(181)
     sample = MulticlassSample(Rows(rows % 3, rows // 3 % 3, groups=rows // 2), Context(classes=3))
-    assert METRICS["multiclass"][id].value(sample) > 0 > bounds(sample, id)[0] + 0.05
+    assert TASKS["multiclass"].metrics[id].value(sample) > 0 > bounds(sample, id)[0] + 0.05
 
 
 def test_a_rare_class_that_is_all_right_leaves_the_macro_average_unsure():
@@ -110,5 +110,5 @@ def test_metrics_at_the_best_threshold_allow_for_having_chosen_it(id, truth):
 
 
 def test_blending_in_the_fits_own_error_does_not_narrow_the_interval():
-    sample = make("regression", METRICS["regression"]["error_632"])
+    sample = make("regression", TASKS["regression"].metrics["error_632"])
     assert np.ptp(bounds(sample, "error_632")) == pytest.approx(np.ptp(bounds(sample, "error_oob")))

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reportgen.metrics import METRICS
 from reportgen.metrics.record import SYMBOL
+from reportgen.tasks import TASKS
 from tests.metrics.samples import CLASSES, RECORDS, make
 
 every_record = pytest.mark.parametrize(("task", "id"), RECORDS)
@@ -25,7 +25,7 @@ def ends(metric, sample):
 @every_record
 @pytest.mark.parametrize("variant", [{}, {"weights": True, "groups": True}], ids=["plain", "dependent"])
 def test_row_order_changes_nothing(task, id, variant):
-    metric = METRICS[task][id]
+    metric = TASKS[task].metrics[id]
     sample = make(task, metric, **variant)
     shuffled = sample.on(sample.rows[np.random.default_rng(1).permutation(len(sample.rows))])
     assert ends(metric, shuffled) == pytest.approx(ends(metric, sample))
@@ -33,7 +33,7 @@ def test_row_order_changes_nothing(task, id, variant):
 
 @every_record
 def test_counts_are_repetition(task, id):
-    metric = METRICS[task][id]
+    metric = TASKS[task].metrics[id]
     sample = make(task, metric, counts=True)
     rows, share = sample.rows, sample.rows.counts.min()
     counts = np.rint(rows.counts / share).astype(int)
@@ -47,7 +47,7 @@ def test_counts_are_repetition(task, id):
 @every_record
 @pytest.mark.parametrize("factor", [1e-6, 1e6])
 def test_the_unit_of_the_weights_changes_nothing(task, id, factor):
-    metric = METRICS[task][id]
+    metric = TASKS[task].metrics[id]
     sample = make(task, metric, weights=True)
     scaled = sample.on(replace(sample.rows, weights=sample.rows.weights * factor))
     assert ends(metric, scaled) == pytest.approx(ends(metric, sample), rel=1e-4)
@@ -55,7 +55,7 @@ def test_the_unit_of_the_weights_changes_nothing(task, id, factor):
 
 @pytest.mark.parametrize(("task", "id"), [(t, id) for t, id in RECORDS if t in ("multiclass", "multilabel")])
 def test_renaming_the_classes_changes_nothing(task, id):
-    metric = METRICS[task][id]
+    metric = TASKS[task].metrics[id]
     # Under weights no interval is resampled, so that the ends must agree too.
     sample, order = make(task, metric, weights=True), np.random.default_rng(2).permutation(CLASSES[task])
 
@@ -74,14 +74,14 @@ def test_renaming_the_classes_changes_nothing(task, id):
 
 @pytest.mark.parametrize("id", SAME_FOR_EITHER_CLASS)
 def test_swapping_two_classes_leaves_symmetric_metrics(id):
-    sample, metric = make("binary", weights=True), METRICS["binary"][id]
+    sample, metric = make("binary", weights=True), TASKS["binary"].metrics[id]
     swapped = replace(sample.rows, truth=~sample.truth, predicted=~sample.predicted, scores=1 - sample.scores)
     assert metric.value(sample.on(swapped)) == pytest.approx(metric.value(sample))
 
 
 @every_record
 def test_the_value_lies_in_its_interval_and_that_in_the_range(task, id):
-    metric = METRICS[task][id]
+    metric = TASKS[task].metrics[id]
     for seed, variant in enumerate([{"n": 30}, {"weights": True}, {"groups": True, "counts": True}]):
         estimate = metric.estimate(make(task, metric, seed, **variant))
         if metric.interval is None:
@@ -94,7 +94,7 @@ def test_the_value_lies_in_its_interval_and_that_in_the_range(task, id):
 
 @pytest.mark.parametrize(("task", "id"), [(task, id) for task, id in RECORDS if id not in NOT_ARITHMETIC])
 def test_the_formula_with_its_numbers_gives_the_value(task, id):
-    metric = METRICS[task][id]
+    metric = TASKS[task].metrics[id]
     sample = make(task, metric, weights=True)
     terms = metric.working(sample)
     expression = SYMBOL.sub(lambda symbol: f"({terms[symbol[1]]!r})", metric.formula)
@@ -106,10 +106,11 @@ def test_the_formula_with_its_numbers_gives_the_value(task, id):
 
 # The median and the break-even point move in steps, so their influence is smoothed: see test_intervals.
 @pytest.mark.parametrize(
-    ("task", "id"), [(t, id) for t, id in RECORDS if METRICS[t][id].influence and id not in ("median_ae", "break_even")]
+    ("task", "id"),
+    [(t, id) for t, id in RECORDS if TASKS[t].metrics[id].influence and id not in ("median_ae", "break_even")],
 )
 def test_influence_is_the_derivative_by_each_rows_mass(task, id):
-    metric = METRICS[task][id]
+    metric = TASKS[task].metrics[id]
     sample = make(task, metric, 3, n=60, weights=True)
     # So many rows that taking one out is a derivative, and that no correction for few rows is left.
     sample = sample.on(replace(sample.rows, weights=None, counts=sample.rows.weights * 1e6))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reportgen.metrics import METRICS
+from reportgen.tasks import TASKS
 from tests.metrics.references import REFERENCES, reference
 from tests.metrics.samples import RECORDS, make
 
@@ -15,7 +15,7 @@ def test_the_table_has_an_entry_for_each_record_and_no_other():
 
 @pytest.mark.parametrize(("task", "id"), RECORDS)
 def test_value(task, id):
-    metric = METRICS[task][id]
+    metric = TASKS[task].metrics[id]
     for seed, variant in enumerate(VARIANTS):
         sample = make(task, metric, seed, **variant)
         assert metric.value(sample) == pytest.approx(reference(sample, id), rel=1e-7), variant

@@ -211,7 +211,8 @@ def test_standard_input(monkeypatch: pytest.MonkeyPatch) -> None:
 def test_files_read_expands_globs_and_folders() -> None:
     as_parts(pd.DataFrame({"y_true": [1] * 9}), Path("parts"))
     files = [save(name, CLEAN) for name in ("m2.csv", "m10.csv", "truth.txt")]
-    found = files_read(["m*.csv", "parts", "-"], Options(truth_file="truth.txt"))
+    *found, standard_input = files_read(["m*.csv", "parts", "-"], Options(truth_file="truth.txt"))
+    assert standard_input == 0
     assert [path.name for path in found] == [*files[:2], *(f"part-0000{n}.snappy.parquet" for n in range(3)), files[2]]
 
 

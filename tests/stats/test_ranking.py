@@ -6,7 +6,7 @@ from scipy.spatial import ConvexHull
 from sklearn.metrics import roc_curve
 
 from reportgen.stats.hull import upper_hull
-from reportgen.stats.ranking import Ranking
+from reportgen.stats.ranking import SortedScores
 from reportgen.stats.rounding import roundest_in
 
 
@@ -15,7 +15,7 @@ def test_cells_across_several_chunks():
     truth = rng.random(300_000) < 0.5
     scores = (truth + rng.normal(size=len(truth))).round(5)
     fpr, tpr, thresholds = roc_curve(truth, scores, drop_intermediate=False)
-    ranking, steps = Ranking(truth, scores), np.diff(tpr, prepend=0) > 0
+    ranking, steps = SortedScores(truth, scores), np.diff(tpr, prepend=0) > 0
     np.testing.assert_allclose(ranking.fp / ranking.negatives, fpr[steps])
     np.testing.assert_allclose(ranking.cells_at(thresholds).tp / ranking.positives, tpr)
 
@@ -52,13 +52,13 @@ def test_a_rounded_threshold_flags_the_same_rows():
     rng = np.random.default_rng(0)
     scores = np.r_[rng.normal(size=100), 0, -0.0, 1e-300, 1e300]
     for shifted in (scores, np.abs(scores)):
-        ranking = Ranking(rng.random(len(scores)) < 0.5, shifted)
+        ranking = SortedScores(rng.random(len(scores)) < 0.5, shifted)
         for threshold in [*shifted.tolist(), np.inf]:
             assert np.array_equal(shifted >= ranking.roundest(threshold), shifted >= threshold)
 
 
 def test_the_top_ends_inside_a_run_of_negatives():
-    ranking = Ranking(np.array([1, 0, 0, 0, 0, 1], bool), np.array([6.0, 5, 4, 3, 3, 1]))
+    ranking = SortedScores(np.array([1, 0, 0, 0, 0, 1], bool), np.array([6.0, 5, 4, 3, 3, 1]))
     assert ranking.positives_in_top(4) == 1
     assert ranking.top_influence(4, np.array([0.0, 1, 0, 1])).per_row().tolist() == [1, 1, 1, 0.5, 0.5, 0]
 
@@ -70,4 +70,4 @@ def test_places_count_the_steps_above_and_at_each_row(rows, dtype):
     scores = np.r_[rng.normal(size=rows).round(2) * 10.0 ** rng.integers(-9, 9, rows), 0.0, -0.0, -0.0].astype(dtype)
     truth = np.r_[np.arange(rows) < 100, True, False, True]
     steps = np.unique(scores[truth])[:, None]
-    assert Ranking(truth, scores).places.tolist() == ((steps > scores).sum(0) + (steps >= scores).sum(0)).tolist()
+    assert SortedScores(truth, scores).places.tolist() == ((steps > scores).sum(0) + (steps >= scores).sum(0)).tolist()

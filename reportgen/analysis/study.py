@@ -1,0 +1,118 @@
+"""The judged models with their metrics and tests: the core of an evaluation, which each section then adds to."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from reportgen.analysis import benchmark
+from reportgen.analysis.folds import fold_results
+from reportgen.analysis.judged import Judged, judge_all
+from reportgen.analysis.provenance import created, versions
+from reportgen.analysis.settings import context_of, key_metrics, settings_of
+from reportgen.analysis.significance import comparisons
+from reportgen.analysis.verdict import Compared, verdict
+from reportgen.metrics.record import Metric
+from reportgen.metrics.samples import Sample
+from reportgen.options import Options
+from reportgen.predictions import Predictions
+from reportgen.results import SCHEMA_VERSION, Evaluation, Model, Presentation, Settings, replace
+from reportgen.tasks import TASKS
+from reportgen.tasks.record import Task
+
+S = TypeVar("S", bound=Sample)
+
+
+@dataclass(frozen=True)
+class Study:
+    """What a section computes from. A table of finished scores has no `models` and no `key` metrics."""
+
+    task: Task
+    predictions: Predictions
+    options: Options
+    settings: Settings
+    models: Sequence[Judged] = ()
+    key: Sequence[Metric] = ()
+    """The primary metric, then the other headlines."""
+
+    @classmethod
+    def of(cls, predictions: Predictions, options: Options) -> "Study":
+        task, settings = TASKS[predictions.task], settings_of(predictions, options)
+        if not task.has_rows:
+            return cls(task, predictions, options, settings)
+        models = judge_all(predictions, options, context_of(predictions, settings))
+        return cls(task, predictions, options, settings, models, key_metrics(models, predictions, options))
+
+    @property
+    def compared(self) -> list[Metric]:
+        """The key metrics and accuracy, on which McNemar's test and the tests against a target rest."""
+        accuracy = self.task.metrics.get("accuracy")
+        return [*self.key] if accuracy is None or accuracy in self.key else [*self.key, accuracy]
+
+    def each(self, evaluation: Evaluation, kind: type[S], add: Callable[[Judged, S, Model], Model]) -> Evaluation:
+        """The evaluation with `add` applied to each model, if their samples are of this kind."""
+        added = {
+            judged.name: add(judged, judged.sample, evaluation.model(judged.name))
+            for judged in self.models
+            if isinstance(judged.sample, kind)
+        }
+        return replace(evaluation, models=list(added.values())) if added else evaluation
+
+
+def core_evaluation(study: Study) -> Evaluation:
+    predictions, table = study.predictions, study.predictions.table
+    compared = benchmark.benchmark(table, study.options) if table else _compared(study)
+    return Evaluation(
+        schema_version=SCHEMA_VERSION,
+        created=created(),
+        task=predictions.task,
+        classes=list(predictions.classes),
+        positive_label=predictions.classes[1] if study.task.positive_class else None,
+        positive_reason=predictions.positive_reason,
+        primary_metric=compared.metric,
+        headline_metrics=[metric.id for metric in study.key] or [compared.metric],
+        design=predictions.design,
+        paired_by=predictions.paired_by,
+        inputs=list(predictions.inputs),
+        notes=list(predictions.notes),
+        settings=study.settings,
+        presentation=Presentation(),
+        versions=versions(),
+        verdict=verdict(compared, study.options),
+        models=compared.models,
+        tests=compared.tests,
+        ranking=compared.ranking,
+    )
+
+
+def _compared(study: Study) -> Compared:
+    primary, metrics = study.key[0], study.compared
+    models = [_measured(study, model) for model in study.models]
+    ranking, tests = benchmark.from_predictions(study.models, primary, study.options.confidence)
+    if ranking is None:
+        if study.predictions.design == "leave_one_out":
+            metrics = [metric for metric in metrics if metric.needs != "scores"]
+        tests = comparisons(study.models, {model.name: model.folds for model in models}, metrics)
+    assert primary.direction is not None
+    return Compared(primary.id, primary.direction, models, tests, ranking)
+
+
+def _measured(study: Study, model: Judged) -> Model:
+    sample, source, weighting, suite = model.sample, model.source, model.sample.weighting, study.task.suite
+    several_datasets = model.rows.datasets is not None and len(model.rows.datasets.levels) > 1
+    has_folds = study.predictions.design != "leave_one_out" and not several_datasets
+    return Model(
+        name=model.name,
+        n=round(weighting.n),
+        metrics={metric.id: model.estimate(metric) for metric in suite},
+        trivial={metric.id: metric.trivial_value(sample) for metric in suite},
+        terms={metric.id: model.working(metric) for metric in suite if metric.defined(sample)},
+        columns=source.columns,
+        rows_without_truth=source.rows_without_truth,
+        rows_without_prediction=source.rows_without_prediction,
+        groups=None if weighting.groups is None else int(weighting.units),
+        effective_n=None if weighting.weights is None else weighting.total**2 / weighting.sum(weighting.weights),
+        score_kind=source.score_kind,
+        threshold=model.threshold,
+        threshold_rule=model.threshold_rule,
+        folds=fold_results(model, study.compared) if has_folds else [],
+    )

@@ -1,0 +1,1 @@
+"""The plan's columns as each model's arrays."""

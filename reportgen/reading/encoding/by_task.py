@@ -1,0 +1,94 @@
+"""Truth and predictions as the arrays that each task calls for."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from reportgen.options import Options, TaskName
+from reportgen.predictions import Array, Rows
+from reportgen.reading.encoding.matrices import by_label, class_probabilities
+from reportgen.reading.encoding.models import EncodedModel
+from reportgen.reading.encoding.scores import (
+    choose_positive,
+    find_meaning,
+    from_percentages,
+    orient,
+    score_kind,
+    with_confidence,
+)
+from reportgen.reading.roles.classes import Classes
+from reportgen.reading.table.column import Column
+from reportgen.results import Note, PositiveReason, ScoreKind
+
+
+class Encoded(NamedTuple):
+    models: list[EncodedModel]
+    classes: tuple[str, ...]
+    positive_reason: PositiveReason | None = None
+
+
+@dataclass(frozen=True)
+class Quantities:
+    classes: Classes
+    options: Options
+    earlier_positive: str | None
+    notes: list[Note]
+
+    def labels(self, column: Column) -> Array:
+        """Truth or predictions, with NaN or -1 for missing."""
+        return column.numbers
+
+    def scores(self, column: Column, truth: Column, pred: Column | None) -> Array:
+        return column.numbers
+
+    def settled(self, models: list[EncodedModel]) -> Encoded:
+        """Once the missing values are gone, the scores show what they mean."""
+        return Encoded(models, self.classes.names)
+
+
+class ManyClasses(Quantities):
+    def labels(self, column: Column) -> Array:
+        return self.classes.encode(column)
+
+    def scores(self, column: Column, truth: Column, pred: Column | None) -> Array:
+        if not column.bracketed:
+            return column.numbers
+        return class_probabilities(column, truth, pred, self.classes, self.options, self.notes)
+
+    def settled(self, models: list[EncodedModel]) -> Encoded:
+        return Encoded([with_confidence(model, self.classes, self.notes) for model in models], self.classes.names)
+
+
+class TwoClasses(ManyClasses):
+    def settled(self, models: list[EncodedModel]) -> Encoded:
+        classes, options, notes = self.classes, self.options, self.notes
+        models = [from_percentages(model, options, notes) for model in models]
+        meanings = [find_meaning(model, classes, options, notes) for model in models]
+        positive, reason = choose_positive(models, meanings, classes, options, self.earlier_positive)
+        models = [orient(*pair, classes, positive, notes) for pair in zip(models, meanings, strict=True)]
+        return Encoded(models, (classes.names[1 - positive], classes.names[positive]), reason)
+
+
+class LabelSets(Quantities):
+    def labels(self, column: Column) -> Array:
+        return by_label(column, self.classes.names)
+
+    def scores(self, column: Column, truth: Column, pred: Column | None) -> Array:
+        return self.labels(column)
+
+    def settled(self, models: list[EncodedModel]) -> Encoded:
+        def flags(rows: Rows) -> Rows:
+            return replace(rows, truth=rows.truth > 0, predicted=None if rows.predicted is None else rows.predicted > 0)
+
+        def kind(model: EncodedModel) -> ScoreKind | None:
+            scores, column = model.rows.scores, model.output.score
+            return None if scores is None or column is None else score_kind(scores, column, self.options)
+
+        return Encoded([replace(m.converted(flags), score_kind=kind(m)) for m in models], self.classes.names)
+
+
+ENCODINGS: dict[TaskName, type[Quantities]] = {
+    "binary": TwoClasses,
+    "multiclass": ManyClasses,
+    "multilabel": LabelSets,
+    "regression": Quantities,
+}

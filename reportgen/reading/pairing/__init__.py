@@ -1,0 +1,1 @@
+"""Which models were tested on the same cases, and their rows in one order."""

@@ -1,0 +1,1 @@
+"""What each column is, and which task they add up to: one frozen plan."""

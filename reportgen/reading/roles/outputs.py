@@ -1,0 +1,233 @@
+"""Which columns are predictions, and which of them belong to one model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.reading.roles.candidates import Candidate, Inspector, Slot, alike, is_code_of
+from reportgen.reading.roles.label_sets import holds_flags, label_sets
+from reportgen.reading.roles.truth import hits
+from reportgen.reading.sources.files import Declared
+from reportgen.reading.sources.raw import NUMBERED
+from reportgen.reading.table.column import Column, is_discrete, stack
+from reportgen.reading.vocabulary import MARGIN, PROBABILITY, SIDELINES, TARGET, TRUTH, parse_name, squash
+from reportgen.reading.wording import listed, some
+from reportgen.results import Note
+from reportgen.stats.arrays import parted
+
+_MANY_TEXTS = 10
+Models = dict[str, list[Candidate]]
+"""By what their names say beside the role. The key is empty for plain names such as `y_pred`."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """One model's columns."""
+
+    name: str
+    pred: Column | None = None
+    score: Column | None = None
+    about: str | None = None
+    """The class that a lone score's name speaks of."""
+
+    @property
+    def columns(self) -> dict[str, list[str]]:
+        return {role: c.sources for role, c in (("pred", self.pred), ("score", self.score)) if c is not None}
+
+
+def find_outputs(
+    inspector: Inspector, free: Sequence[str], options: Options, declared: Sequence[Declared], truth_apart: bool
+) -> list[Output]:
+    """`free`: the columns that have no role yet. `truth_apart`: whether the truth is in a file of its own."""
+    if declared:
+        outputs = [_declared(inspector, *model) for model in declared]
+    elif options.pred or options.score:
+        outputs = _named_by_options(inspector, options)
+    else:
+        free = [name for name in free if name not in options.by or not parse_name(name).vague]
+        outputs = _named_by_themselves(inspector, free) or _unnamed(inspector, free, truth_apart)
+        if len(outputs) <= 1:
+            lone = _with_plain_label(inspector, outputs[0] if outputs else Output(""), free)
+            outputs = [lone] if lone.columns else []
+    if not outputs:
+        raise InputError(
+            f"{inspector.table.file}: no column's name says that it is a prediction. Name it with --pred (labels or "
+            f"values) or --score. {inspector.table.contents}"
+        )
+    return [_as_sets(output, inspector.truth) for output in outputs] if inspector.multilabel else outputs
+
+
+def _declared(inspector: Inspector, name: str, pred: str | None, score: str | None) -> Output:
+    given = {slot: inspector.table[column] for slot, column in (("pred", pred), ("score", score)) if column is not None}
+    # The caller chose these names for models, so they speak of no class.
+    return _output(inspector, [replace(inspector.candidate(c, slot), about=None) for slot, c in given.items()], name)
+
+
+def _named_by_options(inspector: Inspector, options: Options) -> list[Output]:
+    def given(names: Sequence[str], slot: Slot) -> list[Candidate]:
+        return inspector.candidates([inspector.table.require(name, f"--{slot}") for name in dict.fromkeys(names)], slot)
+
+    preds, scores = given(options.pred, "pred"), given(options.score, "score")
+    if len(preds) != len(scores) or any(p.slot == s.slot for p, s in zip(preds, scores, strict=True)):
+        return [_output(inspector, [member]) for member in preds + scores]
+    order = [pred.name.qualifier for pred in preds]
+    if sorted(order) == sorted(score.name.qualifier for score in scores):
+        scores.sort(key=lambda score: order.index(score.name.qualifier))
+    return [_output(inspector, pair) for pair in zip(preds, scores, strict=True)]
+
+
+def _named_by_themselves(inspector: Inspector, free: Sequence[str]) -> list[Output]:
+    found = inspector.candidates(free)
+    found = [member for member in found if not inspector.is_about_a_prediction(member)] or found
+    labels = [member.column for member in found if member.slot == "pred"]
+    honest = [member for member in found if not _is_of_true_class(inspector, member, labels)]
+    models = _believable(inspector, _by_model(inspector, honest))
+    if len(models) == 2 and "" in models:
+        first, second = ({member.slot for member in members} for members in models.values())
+        if first.isdisjoint(second):
+            models = {"": [member for members in models.values() for member in members]}
+    outputs = [_output(inspector, members) for members in models.values()]
+    used = [column for output in outputs for column in (output.pred, output.score) if column is not None]
+    if unused := [m.title for m in found if not any(m.column is c or is_code_of(c, m.column) for c in used)]:
+        inspector.notes.append(Note("columns_unused", {"file": inspector.table.file, "columns": some(unused)}))
+    return outputs
+
+
+def _is_of_true_class(inspector: Inspector, member: Candidate, labels: Sequence[Column]) -> bool:
+    """`prob_true` and `target_prob` may be the true class's probability, which does not give the predicted labels."""
+    score, name = member.column, parse_name(member.column.name)
+    if member.slot != "score" or score.bracketed or inspector.multilabel or not name.has(TRUTH | TARGET - {"y"}):
+        return False
+    if not labels or any(_gives(score, [label]) for label in labels):
+        return False
+    right = hits(labels[0], inspector.truth)
+    return name.has(TRUTH) or (not right.all() and np.array_equal(score.loose_numbers >= 0.5, right))
+
+
+def _by_model(inspector: Inspector, found: Sequence[Candidate]) -> Models:
+    subject = parse_name(inspector.truth.name).qualifier
+    # Beside `pred_price`, `pred_size` predicts another column, and so does `y_pred_log` beside `y_true_log`.
+    names = map(parse_name, inspector.table.names)
+    other_subjects = {name.qualifier for name in names if name.role == "truth" or (subject and not name.predictive)}
+    on_subject = any(member.name.qualifier == subject for member in found)
+    models: Models = {}
+    for member in found:
+        model = "" if member.name.qualifier == subject else member.name.qualifier
+        if not (on_subject and model and model in other_subjects):
+            models.setdefault(model, []).append(member)
+    return models
+
+
+def _believable(inspector: Inspector, models: Models) -> Models:
+    """Without the likes of `credit_score`, where there are surer predictions."""
+    plain = models.get("", [])
+    labels = [member.column for member in plain if member.slot == "pred"]
+
+    def vague(members: Sequence[Candidate]) -> bool:
+        return all(member.name.vague and not member.column.parts for member in members)
+
+    def wanted(score: Column) -> bool:
+        return len(labels) == len(plain) and not inspector.quantity and (score.within_one or _gives(score, labels))
+
+    def sideline(model: str) -> bool:
+        words = {word for word in model.split("_") if not word.isdigit()}
+        return bool(words) and words <= SIDELINES and any(member.slot == "pred" for member in models[model])
+
+    if not models.keys().isdisjoint(("", "mean", "median")):
+        models = {model: members for model, members in models.items() if not sideline(model)}
+    if not plain and all(map(vague, models.values())):
+        return models
+    return {
+        model: members
+        for model, members in models.items()
+        if not model or not vague(members) or all(wanted(member.column) for member in members)
+    }
+
+
+def _gives(score: Column, labels: Sequence[Column]) -> bool:
+    """Whether a threshold on the score gives the predicted labels."""
+    if len(labels) != 1 or not score.numeric or not is_discrete(labels[0]) or len(labels[0].factor.levels) != 2:
+        return False
+    return parted(*(score.loose_numbers[labels[0].factor.codes == code] for code in (0, 1)))
+
+
+def _unnamed(inspector: Inspector, free: Sequence[str], truth_apart: bool) -> list[Output]:
+    """Where no name says so, the other columns are predictions only if all of them look it."""
+    if not truth_apart and parse_name(inspector.truth.name).role != "truth":
+        return []
+    names = [name for name in free if parse_name(name).role in (None, "target")]
+    # A submission's column is called as the truth is, but so is a copy of the truth.
+    same = [name for name in free if squash(name) == squash(inspector.truth.name)]
+    if same and set(names) - set(same) and inspector.is_truth_again(inspector.table[same[0]]):
+        same, names = [], [name for name in names if name not in same]
+    columns = inspector.table.columns(same or names[:200])
+    if truth_apart and len(names) > 1 and names[0] == NUMBERED.format(1):
+        columns = [stack(inspector.table.columns(names), None)]
+    prose = [c for c in columns if not (c.numeric or c.bracketed or inspector.meets(c)) and c.distinct > _MANY_TEXTS]
+    columns = [column for column in columns if column not in prose and not _counts_rows(column)] or columns
+    if not (truth_apart and len(columns) == 1) and not all(map(inspector.looks_predicted, columns)):
+        return []
+    return [_output(inspector, [inspector.candidate(column, "pred", names)]) for column in columns]
+
+
+def _counts_rows(column: Column) -> bool:
+    return column.numeric and len(column) > _MANY_TEXTS and bool((np.diff(column.loose_numbers) == 1).all())
+
+
+def _with_plain_label(inspector: Inspector, output: Output, free: Sequence[str]) -> Output:
+    """Beside the truth, `response` is the prediction. So is `Label`, if the score is of no use without one."""
+    if output.pred is not None:
+        return output
+    score, namesake = output.score, squash(inspector.truth.name)
+    needed = score is None or (score.numeric and (len(inspector.keys) > 2 or not (score.loose_numbers < 0.5).any()))
+    names = {"response", namesake, "label"} if needed else {"response", namesake}
+    columns = inspector.table.columns([name for name in free if squash(name) in names])
+    labels = [
+        column for column in columns if inspector.slot(column, "pred") == "pred" and inspector.looks_predicted(column)
+    ]
+    if len(labels) != 1 or (
+        inspector.is_truth_again(labels[0]) and (score is None or squash(labels[0].name) == namesake)
+    ):
+        return output
+    return replace(output, pred=labels[0])
+
+
+def _output(inspector: Inspector, members: Sequence[Candidate], name: str | None = None) -> Output:
+    """The best column of labels and the best of scores, among those of one model."""
+    preds = [member.column for member in members if member.slot == "pred"]
+    scores = [member for member in members if member.slot == "score"]
+    if len(preds) > 1 and any(map(inspector.meets, preds)):
+        # Weka's `prediction` stands beside its `predicted`, and is a confidence.
+        scores += [inspector.candidate(pred, "score") for pred in preds if pred.numeric and not inspector.meets(pred)]
+        preds = [pred for pred in preds if inspector.meets(pred)]
+    if any(not alike(preds[0], other) for other in preds[1:]):
+        names = listed(pred.name for pred in preds)
+        raise InputError(f"{inspector.table.file}: any of {names} could be the prediction. Name them with --pred.")
+    output = Output(name or _title(members), preds[0] if preds else None)
+    scores = [score for score in scores if not (preds and is_code_of(preds[0], score.column))]
+    best = min(scores, key=_preference, default=None)
+    return output if best is None else replace(output, score=best.column, about=best.about)
+
+
+def _title(members: Sequence[Candidate]) -> str:
+    shared = {member.name.qualifier for member in members}
+    return members[0].title if len(members) == 1 or len(shared) > 1 or shared == {""} else shared.pop()
+
+
+def _preference(member: Candidate) -> tuple[bool, ...]:
+    """A score for each class before a confidence, and probabilities before logits."""
+    column, name = member.column, member.name
+    return not column.bracketed, not column.numeric, not name.has(PROBABILITY), name.has(MARGIN), not column.headers
+
+
+def _as_sets(output: Output, truth: Column) -> Output:
+    if output.pred is None or output.pred.parts or (holds_flags(output.pred) and not truth.open_ended):
+        return output
+    return replace(output, pred=label_sets(output.pred))
+
+
+Answer = tuple[Column, Output]
+"""A truth, and one model's predictions of it."""

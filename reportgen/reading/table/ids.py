@@ -1,0 +1,54 @@
+"""Ids as integers that agree across files."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.predictions import Array
+from reportgen.reading.sources.arrow import Arrow, encode, to_numpy
+from reportgen.reading.sources.values import as_text, concatenate, is_text
+from reportgen.reading.table.column import Column
+from reportgen.stats.codes import first_repeated
+
+
+def identify(columns: Sequence[Column]) -> list[Array]:
+    """For each column, non-negative codes that are equal where the ids are, and -1 for an empty cell."""
+    distinct = list(dict.fromkeys(columns))
+    codes = [whole for column in distinct if (whole := whole_numbers(column)) is not None]
+    if len(codes) < len(distinct):
+        joined, values = encode(concatenate([_spelled(column) for column in distinct]))
+        empty = np.flatnonzero(to_numpy(pc.binary_length(values)) == 0)
+        joined = np.where(joined == empty[0], -1, joined) if len(empty) else joined
+        codes = np.split(joined, np.cumsum([len(column) for column in distinct])[:-1])
+    return [codes[distinct.index(column)] for column in columns]
+
+
+def is_unique(column: Column) -> bool:
+    return first_repeated(identify([column])[0]) is None
+
+
+def whole_numbers(column: Column) -> Array | None:
+    """The ids, if all are natural numbers. `007` is not: it differs from `7`."""
+    cells = column.cells
+    if isinstance(cells, np.ndarray):
+        fits = cells.ndim == 1 and cells.min() >= 0 and cells.max() < 2**62 and not column.fractional
+        return cells.astype(np.int64, copy=False) if fits else None
+    if not column.text(0).isdigit():
+        return None
+    text = cells if is_text(cells.type) else as_text(cells)
+    try:
+        numbers = to_numpy(text.cast(pa.int64()), null=-1)
+    except pa.ArrowInvalid:
+        return None
+    padded = to_numpy(pc.starts_with(text, "0"), null=False) & (numbers != 0)
+    return numbers if numbers.min() >= 0 and not padded.any() else None
+
+
+def _spelled(column: Column) -> Arrow:
+    text = pc.utf8_trim_whitespace(as_text(column.cells))
+    if re.fullmatch(r"\d+\.0", column.text(0)):
+        text = pc.replace_substring_regex(text, r"^(\d+)\.0$", r"\1")
+    return text

@@ -1,0 +1,54 @@
+"""A file as a table, whatever its format."""
+
+from dataclasses import replace
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.reading.limits import check_rows
+from reportgen.reading.sources.content import Content, refusing_damage
+from reportgen.reading.sources.formats import read_raw
+from reportgen.reading.sources.raw import Columnar, Document, NamedArrays, Sheets, columnar
+from reportgen.reading.sources.values import text_of, values_of_numpy
+from reportgen.reading.table.documents import table_in_document
+from reportgen.reading.table.header import table_below_header
+from reportgen.reading.table.table import Table
+from reportgen.reading.table.tidy import tidy
+from reportgen.reading.vocabulary import parse_name
+from reportgen.results import Note
+
+_CLASS_LISTS = ("classes", "class_names", "label_names", "target_names")
+
+
+def read_table(content: Content, options: Options, notes: list[Note]) -> Table:
+    with refusing_damage(content.file):
+        match raw := read_raw(content, options):
+            case Sheets():
+                table = tidy(Table.of(table_below_header(raw, options)), options, notes)
+            case Document():
+                table = Table.of(table_in_document(raw))
+            case NamedArrays():
+                table = Table.of(_table_in_arrays(raw))
+            case Columnar():
+                table = Table.of(raw)
+        table.columns(table.likely(options))
+    check_rows(content.file, len(table))
+    return table
+
+
+def _table_in_arrays(found: NamedArrays) -> Columnar:
+    class_list = next((name for name in _CLASS_LISTS if _lists_classes(name, found.arrays)), None)
+    arrays = {name: array for name, array in found.arrays.items() if array.ndim in (1, 2) and name != class_list}
+    if not arrays:
+        raise InputError(f"{found.file} holds no array of one or two dimensions.")
+    rows = max(len(array) for array in [a for n, a in arrays.items() if parse_name(n).known] or arrays.values())
+    columns = {n: values_of_numpy(a) for n, a in arrays.items() if len(a) == rows or parse_name(n).predictive}
+    table = columnar(found.file, columns)
+    if class_list is None or (classes := found.arrays[class_list]).dtype.kind not in "US":
+        return table
+    names = tuple(map(text_of, classes))
+    return replace(table, headers={name: names for name, array in arrays.items() if array.shape[1:] == classes.shape})
+
+
+def _lists_classes(name: str, arrays: dict[str, Any]) -> bool:
+    return name in arrays and arrays[name].ndim == 1 and arrays[name].size < max(a.size for a in arrays.values()) / 2

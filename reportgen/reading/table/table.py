@@ -1,0 +1,123 @@
+"""A table whose columns are read when they are first needed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from reportgen.errors import InputError, did_you_mean
+from reportgen.options import Options
+from reportgen.predictions import Array
+from reportgen.reading import limits
+from reportgen.reading.numerals import Mark
+from reportgen.reading.sources.raw import Columnar, Reader
+from reportgen.reading.sources.values import Values, concatenate, take
+from reportgen.reading.table.column import Column
+from reportgen.reading.vocabulary import parse_name, squash
+from reportgen.reading.wording import listed, quoted
+
+
+@dataclass(eq=False)
+class Table:
+    file: str
+    names: list[str]
+    read: Reader
+    locate: Callable[[int], str]
+    mark: Mark = "."
+    headers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The column names inside those columns that are matrices."""
+    _columns: dict[str, Column] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, raw: Columnar) -> "Table":
+        return cls(
+            raw.file, raw.names, raw.read, lambda row: f"{raw.file}, row {row + raw.first_row}", raw.mark, raw.headers
+        )
+
+    def __post_init__(self) -> None:
+        if not self.names:
+            raise InputError(f"{self.file} holds no table.")
+        if len(self.names) > limits.COLUMNS:
+            raise InputError(f"{self.file} has {len(self.names):,} columns; the limit is {limits.COLUMNS:,}.")
+
+    def __len__(self) -> int:
+        return len(next(iter(self._columns.values())) if self._columns else self[self.names[0]])
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns([name])[0]
+
+    def columns(self, names: Sequence[str]) -> list[Column]:
+        """Ask for many at once: each call may be a pass over the file."""
+        if unread := [name for name in dict.fromkeys(names) if name not in self._columns]:
+            for name, cells in self.read(unread).items():
+                self._columns[name] = Column(name, cells, self.file, self.locate, self.mark, self.headers.get(name))
+        return [self._columns[name] for name in names]
+
+    def find(self, wanted: str) -> str | None:
+        """The column that an option means, whatever its case and punctuation."""
+        if wanted in self.names:
+            return wanted
+        alike = [name for name in self.names if squash(name) == squash(wanted)]
+        return alike[0] if len(alike) == 1 else None
+
+    def require(self, wanted: str, option: str) -> str:
+        if (name := self.find(wanted)) is None:
+            raise InputError(
+                f"{self.file} has no column {quoted(wanted)} for {option}.{did_you_mean(wanted, self.names)} "
+                f"{self.contents}"
+            )
+        return name
+
+    @property
+    def contents(self) -> str:
+        return f"Its columns are {listed(self.names, 20)}."
+
+    def likely(self, options: Options) -> list[str]:
+        """The columns that an option names or whose names suggest a role."""
+        named = {self.find(name) for name in named_columns(options)}
+        return [name for name in self.names if name in named or parse_name(name).known] or self.names[:1]
+
+    def keeping(self, rows: Array) -> "Table":
+        def read(names: list[str]) -> dict[str, Values]:
+            return {column.name: take(column.cells, rows) for column in self.columns(names)}
+
+        return Table(self.file, self.names, read, lambda row: self.locate(int(rows[row])), self.mark)
+
+    def adding(self, added: Mapping[str, Values], headers: Mapping[str, tuple[str, ...]] | None = None) -> "Table":
+        def read(names: list[str]) -> dict[str, Values]:
+            own = self.columns([name for name in names if name not in added])
+            return {column.name: column.cells for column in own} | {n: added[n] for n in names if n in added}
+
+        names = list(dict.fromkeys([*self.names, *added]))
+        return Table(self.file, names, read, self.locate, self.mark, {**self.headers, **(headers or {})})
+
+
+def named_columns(options: Options) -> list[str]:
+    single = options.truth, options.id, options.model_column, options.fold, options.repeat, options.split
+    names = *single, options.group, options.weight, options.count, *options.pred, *options.score, *options.by
+    return [name for name in names if name is not None]
+
+
+def stacked(file: str, tables: Sequence[Table]) -> Table:
+    """The rows of several tables that have the same columns."""
+    first = tables[0]
+    for table in tables:
+        if odd := set(table.names) ^ set(first.names):
+            raise InputError(f"{table.file} and {first.file} are parts of one model, but only one has {listed(odd)}.")
+    starts = np.cumsum([0, *map(len, tables)])
+
+    def read(names: list[str]) -> dict[str, Values]:
+        columns = zip(*(table.columns(names) for table in tables), strict=True)
+        return {parts[0].name: concatenate([part.cells for part in parts]) for parts in columns}
+
+    def locate(row: int) -> str:
+        part = int(np.searchsorted(starts, row, side="right")) - 1
+        return tables[part].locate(row - int(starts[part]))
+
+    return Table(file, first.names, read, locate, first.mark)
+
+
+def unclaimed(table: Table, options: Options) -> list[str]:
+    """The columns that no option has given a role, other than slicing."""
+    claimed = {table.find(name) for name in named_columns(options) if name not in options.by}
+    return [name for name in table.names if name not in claimed]

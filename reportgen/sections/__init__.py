@@ -1,0 +1,71 @@
+"""A folder for each section of the report: what it computes, finds and draws."""
+
+from typing import get_args
+
+from reportgen.analysis.study import Study, core_evaluation
+from reportgen.options import Options
+from reportgen.predictions import Predictions
+from reportgen.results import Evaluation, FindingCode, Test, replace
+from reportgen.sections import (
+    calibration,
+    comparison,
+    costs,
+    curves,
+    data,
+    examples,
+    history,
+    methods,
+    metrics,
+    odds,
+    ranking,
+    resampling,
+    residuals,
+    slices,
+)
+from reportgen.sections.record import Section
+from reportgen.tasks.record import Task
+
+SECTIONS = tuple(
+    folder.SECTION
+    for folder in (
+        data,
+        metrics,
+        residuals,
+        curves,
+        costs,
+        calibration,
+        odds,
+        comparison,
+        resampling,
+        ranking,
+        slices,
+        examples,
+        history,
+        methods,
+    )
+)
+"""In the order of the report."""
+
+
+def sections_of(task: Task) -> list[Section]:
+    return [section for section in SECTIONS if section.name in task.sections]
+
+
+def analyse(predictions: Predictions, options: Options) -> Evaluation:
+    study = Study.of(predictions, options)
+    evaluation, sections = core_evaluation(study), sections_of(study.task)
+    if not study.task.has_rows:
+        return evaluation
+    for section in sections:
+        evaluation = section.compute(study, evaluation)
+    findings = [finding for section in sections for finding in section.findings(study, evaluation)]
+    findings.sort(key=lambda finding: get_args(FindingCode).index(finding.code))
+    return replace(evaluation, findings=findings, tests=_in_order(evaluation))
+
+
+def _in_order(evaluation: Evaluation) -> list[Test]:
+    """The tests between models, and then each model's own."""
+    place = {model.name: at for at, model in enumerate(evaluation.models)}
+    own = [test for test in evaluation.tests if len(test.models) == 1]
+    own.sort(key=lambda test: (place[test.models[0]], test.metric))
+    return [test for test in evaluation.tests if len(test.models) > 1] + own

@@ -1,0 +1,130 @@
+"""Which threshold to use: operating points, the top of the ranking, deployment prevalence and cost ranges."""
+
+import itertools
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from reportgen.analysis.judged import Judged, cross_fit, merit
+from reportgen.analysis.study import Study
+from reportgen.metrics import labels
+from reportgen.metrics.areas import ROC_AUC
+from reportgen.metrics.samples import BinarySample
+from reportgen.predictions import Array
+from reportgen.results import CheapestRange, Estimate, Evaluation, Metrics, Model, OperatingPoint, TopShare, replace
+from reportgen.stats.cells import Cells, gradient
+from reportgen.stats.crossfit import Merit
+from reportgen.stats.intervals import covering, dirichlet_cells, quantile_interval
+
+_SHOWN = (labels.RECALL, labels.SPECIFICITY, labels.PRECISION, labels.F_BETA, labels.COST)
+_RESTATED = (labels.PRECISION, labels.NPV, labels.COST)
+_TOP_SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
+_FEWEST_IN_TOP = 5
+_COST_RATIOS = np.geomspace(0.01, 100, 2001)
+
+
+def compute(study: Study, evaluation: Evaluation) -> Evaluation:
+    prevalence = study.options.prevalence
+
+    def add(judged: Judged, sample: BinarySample, model: Model) -> Model:
+        if ROC_AUC.defined(sample):
+            points = operating_points(judged, sample, model.metrics, prevalence)
+            model = replace(model, operating_points=points, top_shares=top_shares(sample))
+        return model if prevalence is None else replace(model, at_prevalence=restated(sample, prevalence))
+
+    return replace(study.each(evaluation, BinarySample, add), cheapest=cheapest_ranges(study.models, prevalence))
+
+
+def _at_least(floor: float, held: Callable[[Cells], Array], raised: Callable[[Cells], Array]) -> Merit:
+    """The most of one rate among thresholds that hold the other at a floor."""
+    return lambda cells: np.where(held(cells) >= floor - 1e-12, raised(cells) + 1e-6 * held(cells), -1)
+
+
+def _rules(sample: BinarySample, prevalence: float | None) -> dict[str, Merit]:
+    context = sample.context
+    recall, specificity = merit(labels.RECALL, context), merit(labels.SPECIFICITY, context)
+    rules = {"least_cost": merit(labels.COST, context)}
+    if prevalence is not None:
+        rules["least_cost_deployed"] = merit(labels.at_prevalence(labels.COST, prevalence), context)
+    rules |= {"best_f_beta": merit(labels.F_BETA, context), "youden": merit(labels.YOUDEN_J, context)}
+    rules |= {f"recall_{floor}": _at_least(floor / 100, recall, specificity) for floor in (90, 95)}
+    return rules | {f"specificity_{floor}": _at_least(floor / 100, specificity, recall) for floor in (90, 95)}
+
+
+def operating_points(
+    model: Judged, sample: BinarySample, metrics: Metrics, prevalence: float | None
+) -> list[OperatingPoint]:
+    fit = cross_fit(sample)
+    in_use = {metric.id: metrics[metric.id] for metric in _SHOWN}
+    points = [OperatingPoint("in_use", model.threshold, model.threshold_rule == "youden", in_use)]
+    for rule, rule_merit in _rules(sample, prevalence).items():
+        threshold = fit.threshold(rule_merit)
+        if sample.weighting.independent:
+            tables = fit.held_out_cells(rule_merit), sample.ranking.cells_of(threshold)
+            held_out, tuned = (BinarySample.of_cells(cells, sample.context) for cells in tables)
+        else:
+            flags = fit.held_out_labels(rule_merit), sample.scores >= threshold
+            held_out, tuned = (sample.binary(sample.truth, predicted) for predicted in flags)
+        estimates = {metric.id: _widened(metric.estimate(held_out), metric.estimate(tuned)) for metric in _SHOWN}
+        points.append(OperatingPoint(rule, threshold, True, estimates))
+    return points
+
+
+def _widened(held_out: Estimate, tuned: Estimate) -> Estimate:
+    """The folds choose other thresholds than the one reported, so the interval also takes in that one's own."""
+    if held_out.low is None or held_out.high is None or tuned.low is None or tuned.high is None:
+        return held_out
+    return replace(held_out, low=min(held_out.low, tuned.low), high=max(held_out.high, tuned.high))
+
+
+def top_shares(sample: BinarySample) -> list[TopShare]:
+    return [_top_share(sample, share) for share in _TOP_SHARES if share * sample.weighting.n >= _FEWEST_IN_TOP]
+
+
+def _top_share(sample: BinarySample, share: float) -> TopShare:
+    r, weighting = sample.ranking, sample.weighting
+    depth = share * (r.positives + r.negatives)
+    found, marginal = r.positives_in_top(depth), r.precision_at_cut(depth)
+    cells = Cells(*np.maximum(r.cells(np.array(found), np.array(depth - found)), 0))
+
+    def hits(c: Cells) -> Array:
+        """Other rows would put another share above this cut. Moving it back trades rows like those at the cut."""
+        return c.tp + marginal * (share * c.n - c.flagged)
+
+    def estimate(whole: Callable[[Cells], Array]) -> Estimate:
+        value = min(found / float(whole(cells)), 1.0)
+        if weighting.df < 1:
+            return Estimate(value, reason="one_unit")
+        worth = weighting.worth(r.top_influence(depth, gradient(lambda c: hits(c) / whole(c), cells)))
+        draws = dirichlet_cells(cells.scaled(worth), sample.context.seed)
+        possible = np.clip(hits(draws), 0, np.minimum(draws.positives, share * draws.n))
+        return Estimate(
+            value, *covering(quantile_interval(possible / whole(draws), sample.z), (value, value)), "dirichlet"
+        )
+
+    recall = estimate(lambda c: c.positives)
+    value, low, high = (None if end is None else end / share for end in (recall.value, recall.low, recall.high))
+    return TopShare(share, estimate(lambda c: share * c.n), recall, replace(recall, value=value, low=low, high=high))
+
+
+def restated(sample: BinarySample, prevalence: float) -> Metrics:
+    return {metric.id: labels.at_prevalence(metric, prevalence).estimate(sample) for metric in _RESTATED}
+
+
+def cheapest_ranges(models: Sequence[Judged], prevalence: float | None) -> list[CheapestRange]:
+    """Who has the lowest cost curve, by cost ratio. Only models of one test set can be set against each other."""
+    ranked = [(m.name, m.sample) for m in models if isinstance(m.sample, BinarySample) and ROC_AUC.defined(m.sample)]
+    if not ranked or len({model.source.test_set for model in models}) > 1:
+        return []
+    first = ranked[0][1].ranking
+    odds = first.positives / first.negatives if prevalence is None else prevalence / (1 - prevalence)
+    x = odds * _COST_RATIOS / (1 + odds * _COST_RATIOS)
+    costs = np.array([np.interp(x, *sample.ranking.hull.envelope()) for _, sample in ranked])
+    winning = (costs <= costs.min(axis=0) + 1e-12) & (costs < np.minimum(x, 1 - x) - 1e-12)
+    ranges, start = [], 0
+    for winners, run in itertools.groupby(winning.T.tolist()):
+        stop = start + len(list(run))
+        names = [name for (name, _), wins in zip(ranked, winners, strict=True) if wins]
+        ranges.append(CheapestRange(names, _COST_RATIOS[start], _COST_RATIOS[min(stop, len(x) - 1)]))
+        start = stop
+    return ranges

@@ -1,0 +1,5 @@
+"""Interval methods and provenance."""
+
+from reportgen.sections.record import Section
+
+SECTION = Section("methods", shown=lambda e: True)

@@ -1,0 +1,70 @@
+"""The confusion matrix, each class against the rest, and where the mistakes go."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.analysis.estimates import whole
+from reportgen.analysis.judged import Judged
+from reportgen.analysis.study import Study
+from reportgen.metrics.areas import AVERAGE_PRECISION, ROC_AUC
+from reportgen.metrics.labels import PER_CLASS
+from reportgen.metrics.samples import BinarySample, ManyClassSample, MulticlassSample
+from reportgen.predictions import Array
+from reportgen.results import Confused, Evaluation, Metrics, Model, replace
+
+_WEAKEST = 15
+_MOST_CONFUSED = 10
+
+
+def compute(study: Study, evaluation: Evaluation) -> Evaluation:
+    classes = evaluation.classes
+
+    def of_two(_: Judged, sample: BinarySample, model: Model) -> Model:
+        return _with_confusion(model, np.reshape(sample.cells, (2, 2)), classes)
+
+    def of_each_class(_: Judged, sample: ManyClassSample, model: Model) -> Model:
+        table = per_class(sample, classes)
+        support = dict(zip(classes, map(whole, sample.cells.positives), strict=True))
+        return replace(model, per_class=table, weakest_classes=weakest_classes(table), support=support)
+
+    def of_many(_: Judged, sample: MulticlassSample, model: Model) -> Model:
+        return replace(_with_confusion(model, sample.confusion, classes), most_confused=most_confused(sample, classes))
+
+    evaluation = study.each(evaluation, BinarySample, of_two)
+    evaluation = study.each(evaluation, ManyClassSample, of_each_class)
+    return study.each(evaluation, MulticlassSample, of_many)
+
+
+def _with_confusion(model: Model, confusion: Array, classes: Sequence[str]) -> Model:
+    support, counted = confusion.sum(axis=1), np.allclose(confusion, confusion.round(), rtol=0, atol=1e-9)
+    return replace(
+        model,
+        confusion=(confusion.round().astype(np.int64) if counted else confusion).tolist(),
+        support=dict(zip(classes, map(whole, support), strict=True)),
+        trivial_prediction=classes[int(support.argmax())],
+    )
+
+
+def per_class(sample: ManyClassSample, classes: Sequence[str]) -> dict[str, Metrics]:
+    table = {}
+    for k, label in enumerate(classes):
+        labelled = sample.labels_of(k)
+        scored = sample.scored_classes[k] if sample.has("scores") else labelled
+        table[label] = {metric.id: metric.estimate(labelled) for metric in PER_CLASS}
+        table[label] |= {metric.id: metric.estimate(scored) for metric in (ROC_AUC, AVERAGE_PRECISION)}
+    return table
+
+
+def weakest_classes(table: dict[str, Metrics]) -> list[str]:
+    """By F1, lowest first. A class that is neither true nor predicted anywhere has none."""
+    scored = {label: value for label, metrics in table.items() if (value := metrics["f1"].value) is not None}
+    return sorted(scored, key=scored.__getitem__)[:_WEAKEST]
+
+
+def most_confused(sample: MulticlassSample, classes: Sequence[str]) -> list[Confused]:
+    truth, predicted = np.nonzero(sample.confusion * ~np.eye(len(classes), dtype=bool))
+    counts = sample.confusion[truth, predicted]
+    shares = counts / sample.cells.positives[truth]
+    worst = np.lexsort((-shares, -counts))[:_MOST_CONFUSED]
+    return [Confused(classes[truth[i]], classes[predicted[i]], counts[i], shares[i]) for i in worst]

@@ -1,0 +1,23 @@
+"""Odds and likelihood ratios."""
+
+from reportgen.figures.forest import Facet, forest_of_models
+from reportgen.figures.models import MOST_ROWS, with_pens
+from reportgen.figures.sheet import Sheet
+from reportgen.language.voice import Voice
+
+
+def odds_ratios(voice: Voice) -> Sheet | None:
+    e = voice.evaluation
+    if not any(model.odds for model in e.models):
+        return None
+    ids = ("odds_ratio", "lr_positive", "lr_negative")
+    return forest_of_models(
+        voice,
+        [
+            Facet(voice.name(id, True), [m.metrics[id] for m, _ in with_pens(voice, MOST_ROWS)], neutral=1, log=True)
+            for id in ids
+        ],
+    )
+
+
+FIGURES = (odds_ratios,)

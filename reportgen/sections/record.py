@@ -1,0 +1,35 @@
+"""What a section of the report is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from reportgen.analysis.study import Study
+from reportgen.results import Estimate, Evaluation, Finding, FindingCode, Model
+from reportgen.tasks.record import Task
+
+
+def _nothing(*_: object) -> tuple[()]:
+    return ()
+
+
+@dataclass(frozen=True)
+class Section:
+    """Its page is `templates/sections/<name>.html`, and its figures are `FIGURES` in its own `figures.py`, if any."""
+
+    name: str
+    shown: Callable[[Evaluation], object]
+    """Whether there is anything to show."""
+    compute: Callable[[Study, Evaluation], Evaluation] = lambda _, evaluation: evaluation
+    """The evaluation with this section's results added."""
+    findings: Callable[[Study, Evaluation], Iterable[Finding]] = _nothing
+    """What a reviewer should hear of them on page one."""
+    wanting: Callable[[Task, Evaluation], dict[str, bool]] = lambda *_: {}
+    """Input that would add to the section, as keys under `unlocks` in the locales, and whether it is absent."""
+
+
+def finding_about(
+    code: FindingCode, model: Model, metric: str, estimate: Estimate, reference: float | None = None
+) -> Finding:
+    return Finding(
+        code, model.name, metric, value=estimate.value, low=estimate.low, high=estimate.high, reference=reference
+    )

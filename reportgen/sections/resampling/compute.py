@@ -1,0 +1,44 @@
+"""Training against test performance."""
+
+from collections.abc import Sequence
+
+from reportgen.analysis.estimates import excludes, unpaired_difference
+from reportgen.analysis.judged import Judged
+from reportgen.analysis.study import Study
+from reportgen.metrics.record import Metric
+from reportgen.metrics.samples import Sample
+from reportgen.results import Diagnosis, Estimate, Evaluation, Metrics, Model, Training, replace
+
+_NOTABLE_GAP = 0.05
+_LITTLE_SKILL = 0.2
+"""Both as shares of the way from the trivial model to a perfect one."""
+
+
+def compute(study: Study, evaluation: Evaluation) -> Evaluation:
+    def add(judged: Judged, _: Sample, model: Model) -> Model:
+        if judged.training is None:
+            return model
+        return replace(model, training=training(judged.training, model.metrics, study.compared))
+
+    return study.each(evaluation, Sample, add)
+
+
+def training(fitted: Sample, held_out: Metrics, metrics: Sequence[Metric]) -> Training:
+    """The first metric that both sets of rows have carries the diagnosis."""
+    estimates = {metric.id: metric.estimate(fitted) for metric in metrics if not metric.across_repeats}
+    usable = [m for m in metrics if m.id in estimates and None not in (estimates[m.id].value, held_out[m.id].value)]
+    metric = usable[0] if usable else metrics[-1]
+    gap = unpaired_difference(estimates[metric.id], held_out[metric.id])
+    return Training(round(fitted.weighting.n), estimates, metric.id, gap, _diagnosis(metric, fitted, gap))
+
+
+def _diagnosis(metric: Metric, fitted: Sample, gap: Estimate) -> Diagnosis | None:
+    trivial, perfect = metric.trivial_value(fitted), metric.best
+    if gap.value is None or trivial is None or not 0 < abs(perfect - trivial) < float("inf"):
+        return None
+    way = perfect - trivial
+    if gap.value / way > _NOTABLE_GAP and excludes(gap, 0):
+        return "overfitting"
+    if (metric.value(fitted) - trivial) / way < _LITTLE_SKILL:
+        return "underfitting"
+    return "gap_unclear" if gap.value / way > _NOTABLE_GAP else "no_gap"

@@ -1,0 +1,100 @@
+"""Folds, training against test, and bias against variance."""
+
+import math
+
+import numpy as np
+
+from reportgen.figures.forest import ROW, Facet, forest
+from reportgen.figures.labels import shortened, text_width
+from reportgen.figures.layout import unit_square
+from reportgen.figures.models import model_key, with_pens
+from reportgen.figures.sheet import WIDTH, Panel, Sheet
+from reportgen.figures.strips import draw_strips
+from reportgen.figures.style import GUIDE, INK, MUTED, KeyEntry, Pen
+from reportgen.language.voice import Voice
+
+
+def folds(voice: Voice) -> Sheet | None:
+    metric = voice.evaluation.primary_metric
+    strips = [
+        (model, line, values)
+        for model, line in with_pens(voice)
+        if (
+            values := [
+                v
+                for fold in model.folds
+                if metric in fold.metrics and (v := fold.metrics[metric].value) is not None and math.isfinite(v)
+            ]
+        )
+    ]
+    if not strips:
+        return None
+    curves = [(line, [fold.roc for fold in model.folds if fold.roc]) for model, line, _ in strips]
+    with_roc = any(rocs for _, rocs in curves)
+    sheet = Sheet(max(24 * len(strips), 140 if with_roc else 48) + 34)
+    draw_strips(voice, sheet, 280 if with_roc else WIDTH - 14, strips)
+    if with_roc:
+        panel = Panel(sheet, 332, sheet.height - 168, 140, 140)
+        unit_square(panel, voice("figures.fpr"), voice("figures.tpr"))
+        panel.line([0, 1], [0, 1], GUIDE)
+        for line, rocs in curves:
+            points = np.array([point for roc in rocs for point in (*roc, (np.nan, np.nan))]).reshape(-1, 2)
+            panel.line(points[:, 0], points[:, 1], Pen(line.colour, line.dashes, 0.5), alpha=0.7)
+        sheet.key[:0] = model_key((model, line) for model, line, _ in strips)
+    return sheet
+
+
+def training(voice: Voice) -> Sheet | None:
+    drawn = [(model, line, model.training) for model, line in with_pens(voice) if model.training]
+    if not drawn:
+        return None
+    columns = [
+        Facet(
+            voice.name(id),
+            [m.metrics[id] for m, _, _ in drawn],
+            [fit.metrics[id].value for _, _, fit in drawn],
+            possible=voice.task.metrics[id].range,
+        )
+        for id in voice.evaluation.headline_metrics
+        if all(id in fit.metrics for _, _, fit in drawn)
+    ]
+    sheet = forest([model.name for model, _, _ in drawn], [line.colour for _, line, _ in drawn], columns[:3])
+    sheet.key += [
+        KeyEntry(voice("resampling.test"), Pen(INK), "dot"),
+        KeyEntry(voice("resampling.train"), Pen(MUTED), "diamond"),
+    ]
+    return sheet
+
+
+def bias_variance(voice: Voice) -> Sheet | None:
+    drawn = [(m, line) for m, line in with_pens(voice) if "bias" in m.metrics and m.metrics["bias"].value is not None]
+    if not drawn:
+        return None
+    labels = shortened([model.name for model, _ in drawn], 130)
+    left, sheet = max(map(text_width, labels)) + 10, Sheet((ROW + 6) * len(drawn) + 34)
+    panel = Panel(sheet, left, 6, WIDTH - left - 14, sheet.height - 34)
+    terms = [[model.metrics[id].value or 0.0 for id in ("bias", "variance")] for model, _ in drawn]
+    squared = not voice.task.labels
+    panel.x_axis(
+        (0, max(map(sum if squared else max, terms)) * 1.04 or 1),
+        voice(f"figures.bias_variance.{'squared' if squared else 'zero_one'}"),
+    )
+    panel.y_range((len(drawn) - 0.5, -0.5))
+    for row, (label, (_, line), (bias, variance)) in enumerate(zip(labels, drawn, terms, strict=True)):
+        sheet.text(left - 6, panel.y_at(row) + 2.8, label, align="right")
+        # Only squared loss adds up, so only its bars are stacked.
+        panel.boxes(0, row - 0.34, bias, row + (0.34 if squared else 0), line.colour)
+        panel.boxes(bias * squared, row - 0.34 * squared, bias * squared + variance, row + 0.34, line.colour, 0.35)
+    colour = drawn[0][1].colour if len(drawn) == 1 else INK
+    sheet.key += [
+        KeyEntry(voice.name("bias"), Pen(colour), "box"),
+        KeyEntry(voice.name("variance"), Pen(colour), "pale box"),
+    ]
+    return sheet
+
+
+FIGURES = (
+    folds,
+    training,
+    bias_variance,
+)

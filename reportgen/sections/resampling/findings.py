@@ -1,0 +1,16 @@
+"""What the design and the training rows say of the fit."""
+
+from collections.abc import Iterator
+
+from reportgen.analysis.study import Study
+from reportgen.results import Evaluation, Finding
+
+
+def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
+    for model in evaluation.models:
+        fit = model.training
+        if fit and (fit.diagnosis == "overfitting" or fit.diagnosis == "underfitting"):
+            trained, tested = fit.metrics[fit.metric].value, model.metrics[fit.metric].value
+            yield Finding(fit.diagnosis, model.name, fit.metric, value=tested, reference=trained)
+    if evaluation.design == "leave_one_out" and any(model.score_kind for model in evaluation.models):
+        yield Finding("leave_one_out_ranking")

@@ -1,0 +1,6 @@
+"""The shape of a regression's errors."""
+
+from reportgen.sections.record import Section
+from reportgen.sections.residuals import compute, findings
+
+SECTION = Section("residuals", shown=lambda e: True, compute=compute.compute, findings=findings.findings)

@@ -1,0 +1,85 @@
+"""A regression's errors, seen four ways and by the size of the target."""
+
+import numpy as np
+
+from reportgen.figures.forest import Facet, forest
+from reportgen.figures.layout import grid, padded
+from reportgen.figures.models import MOST_LINES, foremost_note, model_key, pen_of, with_pens
+from reportgen.figures.sheet import Panel, Sheet
+from reportgen.figures.style import GUIDE, KeyEntry
+from reportgen.language import digits
+from reportgen.language.voice import Voice
+from reportgen.results import Cloud
+
+
+def _cloud(panel: Panel, cloud: Cloud, colour: str) -> None:
+    if cloud.mass is None or cloud.cell is None:
+        panel.dots(cloud.x, cloud.y, colour, 3.2 if len(cloud.x) < 200 else 2.2, alpha=0.7)
+    else:
+        logs = np.log(np.array(cloud.mass) / min(cloud.mass))
+        panel.heat(cloud.x, cloud.y, cloud.cell, (logs + 0.5) / (logs.max() + 0.5))
+
+
+def residuals(voice: Voice) -> Sheet | None:
+    leader = voice.evaluation.leader
+    if (errors := leader.residuals) is None:
+        return None
+    sheet, (fit, by_prediction) = grid(2, 2, titled=True, left=48, most=150)
+    colour, words = pen_of(voice, leader.name).colour, "figures.residuals"
+    fit.title(voice(f"{words}.fit"))
+    by_prediction.title(voice(f"{words}.by_prediction"))
+    both = padded([*errors.predicted_by_actual.x, *errors.predicted_by_actual.y], 0.04)
+    fit.x_axis(both, voice("figures.actual"))
+    fit.y_axis(both, voice("figures.predicted"))
+    _cloud(fit, errors.predicted_by_actual, colour)
+    fit.line(both, both, GUIDE)
+    by_prediction.x_axis(padded(errors.residual_by_predicted.x), voice("figures.predicted"))
+    by_prediction.y_axis(padded([0, *errors.residual_by_predicted.y]), voice(f"{words}.residual"))
+    _cloud(by_prediction, errors.residual_by_predicted, colour)
+    by_prediction.line(by_prediction.x_limits, [0, 0], GUIDE)
+    return sheet
+
+
+def residual_spread(voice: Voice) -> Sheet | None:
+    leader = voice.evaluation.leader
+    if (errors := leader.residuals) is None:
+        return None
+    sheet, (spread, normality) = grid(2, 2, 110, titled=True, left=48)
+    colour, words = pen_of(voice, leader.name).colour, "figures.residuals"
+    sheet.note = foremost_note(voice, MOST_LINES)
+    spread.title(voice(f"{words}.spread"))
+    normality.title(voice(f"{words}.qq"))
+    drawn = [(model, line, model.residuals) for model, line in with_pens(voice, MOST_LINES) if model.residuals]
+    spread.x_axis(padded(errors.edges, 0.1), voice(f"{words}.residual"))
+    spread.y_axis((0, max(max(own.density) for _, _, own in drawn) * 1.08), voice(f"{words}.density"), {})
+    normality.x_axis(padded(errors.normal_quantiles), voice(f"{words}.normal"))
+    normality.y_axis(padded(value for _, _, own in drawn for value in own.quantiles), voice(f"{words}.residual"))
+    spread.boxes(errors.edges[:-1], 0, errors.edges[1:], errors.density, colour, 0.15)
+    for _, line, own in drawn:
+        spread.line(np.repeat(own.edges, 2), np.r_[0, np.repeat(own.density, 2), 0], line)
+        normality.line(own.normal_quantiles, own.quantiles, line)
+    z = np.linspace(-4.5, 4.5, 91)
+    normality.line(z[[0, -1]], errors.mean + errors.sd * z[[0, -1]], GUIDE)
+    if errors.sd:
+        spread.line(errors.mean + errors.sd * z, np.exp(-z * z / 2) / (errors.sd * np.sqrt(2 * np.pi)), GUIDE)
+    sheet.key += [*model_key((model, line) for model, line, _ in drawn), KeyEntry(voice(f"{words}.guide"), GUIDE)]
+    return sheet
+
+
+def by_target(voice: Voice) -> Sheet | None:
+    leader = voice.evaluation.leader
+    if not leader.residuals or not (ranges := leader.residuals.by_target):
+        return None
+    labels = [voice("words.range", low=digits.plain(part.low), high=digits.plain(part.high)) for part in ranges]
+    columns = [
+        Facet(voice.name(id), [part.metrics[id] for part in ranges], neutral=neutral)
+        for id, neutral in (
+            ("rmse", leader.metrics["rmse"].value),
+            ("mae", leader.metrics["mae"].value),
+            ("mean_error", 0),
+        )
+    ]
+    return forest(labels, [pen_of(voice, leader.name).colour] * len(ranges), columns)
+
+
+FIGURES = (residuals, by_target, residual_spread)

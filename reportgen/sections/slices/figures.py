@@ -1,0 +1,59 @@
+"""Metrics and odds ratios by level."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from reportgen.figures.forest import ABSENT, Facet, forest
+from reportgen.figures.labels import shortened
+from reportgen.figures.models import MOST_ROWS, pen_of
+from reportgen.figures.sheet import Sheet
+from reportgen.figures.style import INK
+from reportgen.language.voice import Voice
+from reportgen.results import FactorEffect, Slice
+
+Level = TypeVar("Level", Slice, FactorEffect)
+
+
+def _most_telling(rows: Sequence[Level]) -> list[Level]:
+    telling = sorted(rows, key=lambda row: 2 if row.p is None else row.p)[:MOST_ROWS]
+    return [row for row in rows if row in telling]
+
+
+def _by_level(voice: Voice, rows: Sequence[Level], total: int, colour: str, columns: list[Facet]) -> Sheet:
+    names = shortened([row.column for row in rows], 52)
+    levels = shortened([voice.level(row.level) for row in rows], 88)
+    sheet = forest(
+        [f"{name}: {level}" for name, level in zip(names, levels, strict=True)], [colour] * len(rows), columns
+    )
+    sheet.note = voice("figures.most_telling", count=len(rows)) if total > len(rows) else ""
+    return sheet
+
+
+def slices(voice: Voice) -> Sheet | None:
+    e, metric = voice.evaluation, voice.evaluation.primary_metric
+    own = [piece for piece in e.slices if piece.model == e.verdict.leader]
+    if not (pieces := _most_telling(own)):
+        return None
+    estimates = [piece.metrics.get(metric, ABSENT) for piece in pieces]
+    if voice.task.row_loss and not voice.task.row_loss.yes_or_no:
+        against = Facet(voice("slices.loss_difference"), [p.loss_difference or ABSENT for p in pieces], neutral=0)
+    else:
+        against = Facet(voice("slices.error_odds"), [p.error_odds_ratio or ABSENT for p in pieces], neutral=1, log=True)
+    columns = [Facet(voice.name(metric), estimates, neutral=e.leader.metrics[metric].value), against]
+    return _by_level(voice, pieces, len(own), pen_of(voice, e.verdict.leader).colour, columns)
+
+
+def factors(voice: Voice) -> Sheet | None:
+    if not (effects := _most_telling(voice.evaluation.factors)):
+        return None
+    columns = [
+        Facet(voice("factors.crude"), [effect.odds_ratio for effect in effects], neutral=1, log=True),
+        Facet(voice("factors.adjusted"), [effect.adjusted_odds_ratio for effect in effects], neutral=1, log=True),
+    ]
+    return _by_level(voice, effects, len(voice.evaluation.factors), INK, columns)
+
+
+FIGURES = (
+    slices,
+    factors,
+)

@@ -1,0 +1,50 @@
+"""Whether the mean loss of some rows differs from that of the rest."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.metrics.samples import Sample
+from reportgen.predictions import Array
+from reportgen.results import Estimate
+from reportgen.stats.intervals import covering, normal_interval
+from reportgen.stats.weighting import Weighting, critical_value, two_sided_p
+
+FEWEST_UNITS = 5
+"""Fewer groups, or fewer losses, say too little about their own spread for a test."""
+
+
+def loss_difference(sample: Sample, losses: Array, inside: Array) -> tuple[Estimate, float | None]:
+    """The mean absolute error inside minus that outside, by the more cautious of Welch's and the pooled t test."""
+    weighting, side = sample.weighting.contrasting(inside), inside.view(np.uint8)
+    masses, fewest = weighting.tally(inside, 2), weighting.thinner_side
+    means = weighting.tally(inside, 2, losses) / masses
+    difference = float(means[1] - means[0])
+    if fewest < FEWEST_UNITS:
+        return Estimate(difference, reason="too_few_rows"), None
+    deviations, contrast = losses - means[side], (np.array([-1, 1]) / masses)[side]
+    own = weighting.sum_of_squares(weighting.unit_sums(deviations * contrast)) * fewest / (fewest - 1)
+    # Losses are skewed, so a small level that missed the tail looks both good and certain. The common spread guards it.
+    common = _variance_if_alike(weighting, deviations, contrast)
+    if common <= (1e-12 * means.max()) ** 2:
+        return Estimate(difference, reason="no_variation"), None
+    ways = [(variance, df) for variance, df in ((own, fewest - 1), (common, weighting.units - 2)) if variance > 0]
+    confidence = sample.context.confidence
+    bounds = covering(*(normal_interval(difference, v, critical_value(confidence, df)) for v, df in ways))
+    return Estimate(difference, *bounds, "t"), max(two_sided_p(difference / math.sqrt(v), df) for v, df in ways)
+
+
+def _variance_if_alike(weighting: Weighting, deviations: Array, contrast: Array) -> float:
+    """Of the contrast, if all rows have one variance and all pairs within a group one covariance."""
+    by_row, common = replace(weighting, groups=None), weighting.mean(deviations * deviations)
+
+    def squares(of: Weighting, values: Array) -> float:
+        return of.sum_of_squares(of.unit_sums(values))
+
+    def pairs(values: Array) -> float:
+        return squares(weighting, values) - squares(by_row, values)
+
+    all_pairs = 0 if weighting.groups is None else pairs(np.ones(weighting.size))
+    shared = min(max(pairs(deviations) / all_pairs, 0), common) * pairs(contrast) if all_pairs > 0 else 0
+    return common * squares(by_row, contrast) + shared

@@ -1,0 +1,73 @@
+"""What a task is. Other code asks a task what it has, and never what it is called."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from reportgen.errors import InputError, did_you_mean
+from reportgen.metrics.record import Metric
+from reportgen.metrics.samples import Sample
+from reportgen.options import TaskName
+from reportgen.predictions import Array, ModelPredictions
+
+ROW_OPTIONS = frozenset({"by", "examples", "group", "weight", "count"})
+"""The options of every task that has rows."""
+ROW_SECTIONS = frozenset(
+    {"data", "metrics", "comparison", "resampling", "ranking", "slices", "examples", "history", "methods"}
+)
+
+
+@dataclass(frozen=True)
+class RowLoss:
+    """How badly a model did on each row."""
+
+    of: Callable[[Sample], Array]
+    yes_or_no: bool
+    """Whether a row is simply right or wrong."""
+    severity: Callable[[Any], tuple[Array, Array | None]]
+    """A finer order of the mistakes, and the number to show beside each."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    name: TaskName
+    suite: Sequence[Metric]
+    """In the order in which the report shows them."""
+    options: frozenset[str]
+    """Of the options that only some tasks take, those that this one does."""
+    sections: frozenset[str]
+    sample: type[Sample] | None = None
+    """None where the input is finished scores, and the rows behind them are unknown."""
+    row_loss: RowLoss | None = None
+    headlines: tuple[str, ...] = ()
+    """The metrics for page one, by preference. The first that all models have is the primary one."""
+    slice_rates: tuple[Metric, ...] = ()
+    """Rates that each slice gets beside the headlines, and whose widest gaps are reported."""
+    labels: bool = False
+    """Whether classes are predicted, perhaps with scores."""
+    one_label: bool = False
+    """Whether each row has exactly one class."""
+    positive_class: bool = False
+    """Whether there are two classes, one of which is to be detected."""
+    check: Callable[[ModelPredictions], None] = lambda _: None
+    """Refuses rows that the metrics could not be computed on."""
+
+    @property
+    def has_rows(self) -> bool:
+        return self.sample is not None
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        return {metric.id: metric for metric in self.suite}
+
+    def metric(self, id: str, where: str) -> Metric:
+        """The metric that a user asked for in `where`."""
+        if id not in self.metrics:
+            hint = did_you_mean(id, self.metrics) or f" There are: {', '.join(self.metrics)}."
+            raise InputError(f"{where}: a {self.name} report has no metric {id!r}.{hint}")
+        return self.metrics[id]
+
+
+def mistakes(severity: Callable[[Any], tuple[Array, Array | None]]) -> RowLoss:
+    return RowLoss(lambda sample: sample.wrong, yes_or_no=True, severity=severity)

@@ -1,0 +1,36 @@
+"""A predicted number."""
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.metrics.regression import LARGEST, REGRESSION_METRICS, absolute_error
+from reportgen.metrics.repeated import repeated_metrics
+from reportgen.metrics.samples import RegressionSample
+from reportgen.predictions import ModelPredictions
+from reportgen.tasks.record import ROW_OPTIONS, ROW_SECTIONS, RowLoss, Task
+
+
+def _check_scale(model: ModelPredictions) -> None:
+    columns = [values for rows in (model.rows, model.training) if rows for values in (rows.truth, rows.predicted)]
+    largest = max(max(values.max(), -values.min()) for values in columns if values is not None)
+    if largest > LARGEST:
+        raise InputError(
+            f"The rows of {model.name!r} hold a number of size {largest:.3g}, and errors above {LARGEST:g} cannot be "
+            "squared and summed. Check whether the model diverged or the number marks a missing value."
+        )
+
+
+REGRESSION = Task(
+    name="regression",
+    sample=RegressionSample,
+    suite=(*REGRESSION_METRICS, *repeated_metrics(squared=True)),
+    headlines=("rmse", "mae", "median_ae", "r2", "spearman"),
+    options=ROW_OPTIONS,
+    sections=ROW_SECTIONS | {"residuals"},
+    row_loss=RowLoss(
+        lambda sample: absolute_error(sample.rows),
+        yes_or_no=False,
+        severity=lambda sample: (np.abs(sample.residuals), sample.residuals),
+    ),
+    check=_check_scale,
+)

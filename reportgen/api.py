@@ -16,7 +16,7 @@ from reportgen.history import load_past, new_entry
 from reportgen.options import Options, parse_options
 from reportgen.outputs import DEFAULT_SUFFIXES, output_paths, refuse_overwriting
 from reportgen.predictions import Predictions
-from reportgen.reading import expand, files_read, gather, read
+from reportgen.reading import expand, files_read, full_name, gather, read
 from reportgen.render.assets import overrides
 from reportgen.render.formats import Runner
 from reportgen.report import Report
@@ -69,6 +69,8 @@ class Job:
             return self._saved.evaluation
         earlier_positive = self._past.runs[-1].positive_label if self._past.runs else None
         predictions = read(self._sources, self.options, earlier_positive=earlier_positive)
+        if self.options.baseline is not None:
+            self.options = replace(self.options, baseline=full_name(self.options.baseline, model_names(predictions)))
         settings_of(predictions, self.options)
         check_rules(self._rules, TASKS[predictions.task], model_names(predictions), self.options)
         return predictions

@@ -54,6 +54,7 @@ def collect(estimators: Any, X: Any, y: Any, *, cv: Any = 5, groups: Any = None,
     table = pd.concat(tables, ignore_index=True)
     table = classes.with_one_kind_of_score(table) if classes else table
     table.attrs[FRAME_OPTIONS] = {"task": classes.task if classes else "regression"}
+    table.attrs[FRAME_OPTIONS] |= {} if groups is None else {"group": "group"}
     return table
 
 

@@ -13,6 +13,8 @@ from reportgen.errors import InputError, did_you_mean
 TaskName = Literal["binary", "multiclass", "multilabel", "regression", "benchmark"]
 Direction = Literal["higher", "lower"]
 Language = Literal["en", "zh"]
+NONE = "none"
+"""For --group and --count: no column has that role, whatever the file suggests."""
 Share = Annotated[float, Meta(gt=0, lt=1)]
 Positive = Annotated[float, Meta(gt=0, le=1e12)]
 
@@ -38,6 +40,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     ] = None
     positive: Annotated[str | None, _input("LABEL", "The class to detect, of two.")] = None
     drop_missing: Annotated[bool, _input("", "Leave out rows that have no prediction, and count them.")] = False
+    missing_is_wrong: Annotated[bool, _input("", "Count a missing predicted label as a mistake.")] = False
+    ignore_label: Annotated[tuple[str, ...], _input("LABEL", "Leave out rows with this truth, and count them.")] = ()
     truth_file: Annotated[str | None, _input("FILE", "Truth kept in a file of its own.", path=True)] = None
     id: Annotated[str | None, _input("COL", "Column that identifies a row across files.")] = None
     model_column: Annotated[str | None, _input("COL", "Column that names each row's model.")] = None
@@ -49,9 +53,9 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     fold: Annotated[str | None, _design("COL", "Column of cross-validation folds.")] = None
     repeat: Annotated[str | None, _design("COL", "Column of repeats or bootstrap rounds.")] = None
     split: Annotated[str | None, _design("COL", "Column that says train, validation or test.")] = None
-    group: Annotated[str | None, _design("COL", "Column of patients or users that have several rows.")] = None
+    group: Annotated[str | None, _design("COL", "Column of patients or users that have several rows, or none.")] = None
     weight: Annotated[str | None, _design("COL", "Column of sample weights.")] = None
-    count: Annotated[str | None, _design("COL", "Column that says how many rows each line stands for.")] = None
+    count: Annotated[str | None, _design("COL", "Column that says how many rows each line stands for, or none.")] = None
 
     metric: Annotated[str | None, _analysis("ID", "The primary metric, which the verdict rests on.")] = None
     direction: Annotated[Direction | None, _analysis("WAY", "Whether higher or lower benchmark scores win.")] = None
@@ -141,6 +145,8 @@ def parse_options(given: Mapping[str, object]) -> Options:
         if value is not None:
             checked[name] = _checked(name, value)
     options = Options(**checked)
+    if options.drop_missing and options.missing_is_wrong:
+        raise InputError("--drop-missing and --missing-is-wrong say different things of the same rows. Keep one.")
     for fact in options.meta:
         if not fact.partition("=")[0].strip() or "=" not in fact:
             raise InputError(f"--meta {fact!r} is not of the form KEY=VALUE.")

@@ -113,6 +113,8 @@ class Predictions:
     """There, in place of `models`, for a benchmark."""
     classes: tuple[str, ...] = ()
     """For two classes: the negative, then the positive."""
+    no_answer: bool = False
+    """Whether the last class only stands for missing predictions that count as wrong."""
     positive_reason: PositiveReason | None = None
     design: Design = "single"
     paired_by: Literal["id", "order"] | None = None

@@ -89,6 +89,7 @@ def context_of(predictions: Predictions, settings: Settings) -> Context:
         cost_fn=settings.cost_fn,
         costs=None if settings.costs is None else predictions.costs,
         classes=len(predictions.classes),
+        no_answer=predictions.no_answer,
     )
 
 

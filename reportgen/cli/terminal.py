@@ -16,7 +16,7 @@ from reportgen.language.voice import Voice, Words
 from reportgen.options import Options
 from reportgen.predictions import Predictions
 from reportgen.render.findings import finding_sentences, gate_detail, gates_line
-from reportgen.render.reading import reading_lines
+from reportgen.render.reading import dry_run_lines, reading_lines
 from reportgen.render.verdict import summary
 from reportgen.results import Evaluation
 
@@ -48,7 +48,7 @@ class Terminal:
         return Console(stderr=True).status(Text(self._words(f"terminal.{step}")))
 
     def show_reading(self, source: Predictions | Evaluation) -> None:
-        self.show(Message(_lines(reading_lines(self._words, source)), []))
+        self.show(Message(_lines(dry_run_lines(self._words, source)), []))
         # This text is all that a dry run makes. A reader that has seen enough, as `head`, is no failure.
         failure = getattr(sys.stdout, "failure", None)
         if failure and not isinstance(failure, BrokenPipeError):

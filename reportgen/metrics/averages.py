@@ -80,16 +80,19 @@ def _from_sums(
 ) -> Metric:
     """`jackknife` takes out a whole row for the influence values, since derivatives understate small classes."""
 
-    def parts_of(cells: Cells) -> Array:
+    def parts_of(cells: Cells, context: Context) -> Array:
         with np.errstate(all="ignore"):
-            return np.array(parts(cells))
+            own = np.array(parts(cells))
+        if class_sizes and context.no_answer:
+            own[..., -1] = 0
+        return own
 
     def combined(sums: Array) -> Any:
         with np.errstate(all="ignore"):
             return combine(*sums)
 
     def of_cells(cells: Cells, context: Context) -> Any:
-        return combined(parts_of(cells).sum(axis=-1))
+        return combined(parts_of(cells, context).sum(axis=-1))
 
     def function(sample: ManyClassSample) -> float:
         value = float(of_cells(sample.cells, sample.context))
@@ -100,11 +103,13 @@ def _from_sums(
     def slopes(sample: ManyClassSample) -> Cells:
         # One nudge per kind of cell serves all classes at once, since each class's parts depend on its cells alone.
         cells, found = sample.cells, []
-        own = parts_of(cells)
+        own = parts_of(cells, sample.context)
         sums = own.sum(axis=-1, keepdims=True)
         for kind, cell in zip(Cells._fields, cells, strict=True):
             nudge = -np.minimum(cell, _row_mass(sample)) if jackknife else np.full(len(cell), TINY_STEP)
-            moved = combined(sums + (parts_of(cells._replace(**{kind: cell + nudge})) - own)) - combined(sums)
+            moved = combined(
+                sums + (parts_of(cells._replace(**{kind: cell + nudge}), sample.context) - own)
+            ) - combined(sums)
             found.append(np.nan_to_num(np.real(moved / np.where(nudge == 0, 1, nudge)), posinf=0, neginf=0))
         return Cells(*found)
 
@@ -118,7 +123,7 @@ def _from_sums(
         function=function,
         of_cells=of_cells,
         influence=lambda sample, _: sample.cell_influence(sample.once(slopes)),
-        terms=lambda sample, _: dict(zip(symbols, parts_of(sample.cells).sum(axis=-1), strict=True)),
+        terms=lambda sample, _: dict(zip(symbols, parts_of(sample.cells, sample.context).sum(axis=-1), strict=True)),
         interval=bounds,
         **traits,
     )

@@ -31,6 +31,8 @@ class Context:
     cost_fn: float = 1.0
     costs: Array | None = None
     classes: int = 2
+    no_answer: bool = False
+    """Whether the last class only stands for missing predictions, and so has no part in averages over classes."""
     probabilities: bool = False
     resample_below: int = 10_000
     """From this many rows on, the delta method takes the place of the bootstrap."""

@@ -13,6 +13,8 @@ MAYBE_LABELS = frozenset({"na", "n/a", "none", "null"})
 MISSING = MAYBE_LABELS | {"", "nan", "<na>", "#n/a", "?", "\\n"}
 
 _WRAPPED = re.compile(r"(?:tensor|array|np\.\w+)\(\[?([^,()\[\]]*)\]?(?:, *\w+=.*)?\)|\[([^,\[\]]*)\]")
+CURRENCY = "[$€£¥₹₩₽]"
+_MONEY = re.compile(rf"(\()?([+-]?)(?:{CURRENCY} ?([+-]?[\d.,' ]+)|([\d.,' ]+?) ?{CURRENCY})(?(1)\))")
 _PLAIN = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d*)?%?"),
@@ -32,6 +34,11 @@ def parse_number(text: str, mark: Mark = ".") -> float | None:
     text = bare(text)
     if text.casefold() in MISSING:
         return math.nan
+    if money := _MONEY.fullmatch(text):
+        # Dollars and pounds have a decimal point, and accountants bracket a loss.
+        if mark == "," and re.search(r"[$£].*,\d{3}\)?$", text):
+            return None
+        text = ("-" if money[1] else money[2]) + (money[3] or money[4])
     if _GROUPED[mark].fullmatch(text):
         text = re.sub(f"[^-+%0-9{mark}]", "", text)
     if mark == "," and "." in text:

@@ -1,6 +1,6 @@
 """The steps from sources to `Predictions`: tables, a plan of roles, each model's arrays, and their pairing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 
@@ -22,7 +22,7 @@ from reportgen.reading.roles.benchmark import is_benchmark, read_finished_scores
 from reportgen.reading.roles.plan import Plan, TablePlan, make_plan
 from reportgen.reading.sources.files import Source, unchanged
 from reportgen.reading.table.inputs import Input, open_inputs
-from reportgen.results import InputFile, Note
+from reportgen.results import InputFile, Note, UnusedReason
 
 
 def read(sources: Sequence[Source], options: Options, *, earlier_positive: str | None = None) -> Predictions:
@@ -56,6 +56,7 @@ def _read(sources: Sequence[Source], options: Options, earlier_positive: str | N
         tuple(_provenance(plan, truths, costs)),
         tuple(_model(model, rows[model], links[model.cohort].test_set, options) for model in encoded.models),
         classes=encoded.classes,
+        no_answer=encoded.no_answer,
         positive_reason=encoded.positive_reason,
         design=find_design(encoded.models),
         paired_by=paired_by,
@@ -66,10 +67,12 @@ def _read(sources: Sequence[Source], options: Options, earlier_positive: str | N
 
 def _provenance(plan: Plan, truths: Input | None, costs: Input | None) -> Iterator[InputFile]:
     for table in plan.tables:
-        yield from _files(table.input, table.roles)
+        yield from _files(table.input, table.roles, table.unused)
     if truths is not None and (joined := plan.tables[0].joined):
         key = {"id": [joined.truth_id.name]} if joined.truth_id else {}
-        yield from _files(truths, {"truth": joined.whole_truth.sources} | key)
+        own, columns = plan.tables[0].input.table.names, plan.tables[0].design.roles
+        lent = {role: found for role, names in columns.items() if (found := [n for n in names if n not in own])}
+        yield from _files(truths, lent | {"truth": joined.whole_truth.sources} | key)
     if costs is not None:
         yield from _files(costs, {"costs": costs.table.names})
 
@@ -126,10 +129,13 @@ def _row_names(table: TablePlan) -> RowNames:
     return numbers
 
 
-def _files(source: Input, roles: dict[str, list[str]]) -> list[InputFile]:
-    return [
-        InputFile(file.name, file.sha256.result() if file.sha256 else None, file.rows, roles) for file in source.files
-    ]
+def _files(
+    source: Input, roles: dict[str, list[str]], reasons: Mapping[str, UnusedReason] | None = None
+) -> list[InputFile]:
+    used = {name for names in roles.values() for name in names}
+    unused: dict[str, UnusedReason] = {name: "no_role" for name in source.table.names if name not in used}
+    unused |= reasons or {}
+    return [InputFile(f.name, f.sha256.result() if f.sha256 else None, f.rows, roles, unused) for f in source.files]
 
 
 def _distinct(notes: Sequence[Note]) -> tuple[Note, ...]:

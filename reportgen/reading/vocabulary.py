@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -26,7 +27,7 @@ WHOLE_NAMES = {
         "split set subset partition phase stage splitname datasplit settype datatype traintest type mode "
         "sample source istrain train intrain istest 划分 数据划分"
     ),
-    "count": _set("count counts freq frequency n 频数"),
+    "count": _set("count counts cnt countstar count1 freq frequency n nrows numrows tally 频数 计数"),
     "dataset": _set("dataset datasets datasetname datasetid 数据集"),
     "model": _set(
         "model models modelname modelid classifier classifiername algorithm algo method learner learnerid estimator "
@@ -44,7 +45,10 @@ TARGET = _set("label labels target targets y class outcome response answer 标�
 PRED = _set(
     "pred preds predict predicts predicted prediction predictions hat forecast fitted oof scored prediccion 预测 預測"
 )
-PROBABILITY = _set("prob probs proba probas probability probabilities posterior probabilidad 概率 機率")
+LOG_PROBABILITY = _set("logprob")
+PROBABILITY = LOG_PROBABILITY | _set(
+    "prob probs proba probas probability probabilities posterior probabilidad 概率 機率"
+)
 MARGIN = _set("logit logits rawprediction")
 CONFIDENCE = _set("confidence conf confidences 置信度")
 # Features are often called so too, as in `credit_score`.
@@ -66,6 +70,16 @@ VETO = MEASURES | _set(
 )
 # What a model gives beside its prediction: an interval, its next guess, or how it fared.
 SIDELINES = _set("low lo high hi min ci pi bound q quantile interval width second runner up ok hit accuracy")
+
+# Whole names that are as often a feature's, as a payment's method or a plant's seed.
+EVERYDAY = _set("method config 方法 seed rep")
+PEOPLE = _set(
+    "patient pat subject subj usubj participant person user customer client member speaker 患者 病人 受试者 用户 客户"
+)
+# In a long table of several regression targets, the column that says which.
+VARIABLES = _set(
+    "target targetname variable var output outcome response endpoint property quantity task trait 目标 变量"
+)
 
 SPLITS = {
     "train": _set("train training trainset trainval analysis insample 训练 训练集"),
@@ -98,6 +112,7 @@ def squash(name: str) -> str:
 
 def split_words(name: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).casefold()
+    spaced = re.sub(r"(?<![a-z])log[-_ .]?prob(?:a|abilit(?:y|ies))?s?(?![a-z])", " logprob ", spaced)
     words = _WORD.findall(re.sub(r"top[-_ ]?1(?!\d)", "top ", spaced))
     return tuple(part for word in words for part in _unglued(word.replace(" ", "")))
 
@@ -127,6 +142,11 @@ class Name:
     @property
     def predictive(self) -> bool:
         return self.role in ("pred", "score")
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether it names a prediction, but also something that is derived from one."""
+        return self.role == "aside" and not self.vague and self.has(VETO) and not self.has(TRUTH)
 
     @property
     def vague(self) -> bool:
@@ -160,3 +180,16 @@ def _role(words: tuple[str, ...]) -> str | None:
         if present & signs:
             return role
     return "key" if words[-1:] in (("id",), ("编号",)) else None
+
+
+def names_a_person(name: str) -> bool:
+    """As `patient`, `user_id` and `subject_no` do."""
+    return re.sub(r"(?:id|no|nr|nbr|num|number|code|key|uuid|编号|号)$", "", squash(name)) in PEOPLE
+
+
+def full_name(short: str, models: Sequence[str]) -> str:
+    """The one model that a name means, as `champion` does `prob_champion`. Otherwise the name as it is."""
+    for spelling in (str, squash, lambda name: squash(parse_name(name).qualifier) or name):
+        if len(meant := [model for model in models if spelling(model) in (short, squash(short))]) == 1:
+            return meant[0]
+    return short

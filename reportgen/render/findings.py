@@ -5,6 +5,7 @@ import itertools
 from reportgen.language import digits
 from reportgen.language.printable import strong
 from reportgen.language.voice import Voice
+from reportgen.render.reading import decisive_lines
 from reportgen.results import Estimate, Finding, Gate
 
 _COUNTED_PER_MODEL = ("missing_truth", "missing_predictions")
@@ -15,7 +16,7 @@ _MOST_GATES = 3
 
 def finding_sentences(voice: Voice) -> list[str]:
     """One per kind of finding: told of the leading model where it has it, and naming the others that do."""
-    e, sentences = voice.evaluation, []
+    e, sentences = voice.evaluation, decisive_lines(voice, voice.evaluation)
     for code, same in itertools.groupby(e.findings, lambda finding: finding.code):
         found = sorted(same, key=lambda finding: finding.model != e.verdict.leader)
         own = [finding for finding in found if finding.model == found[0].model]

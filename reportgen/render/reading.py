@@ -7,8 +7,17 @@ from reportgen.language import digits
 from reportgen.language.printable import strong
 from reportgen.language.voice import Words
 from reportgen.predictions import Predictions
-from reportgen.results import Evaluation, InputFile
+from reportgen.results import Evaluation, InputFile, Note
 from reportgen.tasks import TASKS
+
+_MOST_ALIKE = 2
+_DECISIVE_NOTES = (
+    *("only_training_rows", "predictions_unused", "targets_pooled", "model_column_unused", "id_repeats"),
+    *("count_unused", "counted", "joined_by_order", "folds_from_counter", "folds_as_repeats", "missing_is_wrong"),
+    *("score_taken_as_positive", "classes_by_position", "classes_without_scores", "classes_differ_in_case"),
+    *("rescaled", "blocks_left_out"),
+)
+"""The reader's decisions that would change the verdict if they were wrong, in the order of page one."""
 
 
 @dataclass(frozen=True)
@@ -39,13 +48,15 @@ def model_rows(source: Predictions | Evaluation) -> list[ModelRows]:
     ]
 
 
+def _role(words: Words, role: str, columns: Sequence[str], most: int) -> str:
+    if role == "costs":
+        return words("roles.costs")
+    return words("reading.role", role=words(f"roles.{role}"), columns=words.join(columns, most))
+
+
 def roles(words: Words, file: InputFile) -> str:
     return words("words.semicolon").join(
-        words("roles.costs")
-        if role == "costs"
-        else words("reading.role", role=words(f"roles.{role}"), columns=words.join(columns, 4))
-        for role, columns in file.roles.items()
-        if columns
+        _role(words, role, columns, 4) for role, columns in file.roles.items() if columns
     )
 
 
@@ -71,10 +82,35 @@ def task_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
         lines.append(words("reading.design", design=words(f"designs.{source.design}.name")))
     if source.paired_by:
         lines.append(words(f"reading.paired_by_{source.paired_by}"))
-    for note in source.notes:
-        values = {key: value if isinstance(value, str) else digits.plain(value) for key, value in note.values.items()}
-        lines.append(words(f"notes.{note.code}", **values))
+    return lines + [_note_line(words, note) for note in source.notes if note.code not in _DECISIVE_NOTES]
+
+
+def decisive_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
+    """Where several files or models have the same note, the first speaks for them."""
+    lines = []
+    for code in _DECISIVE_NOTES:
+        same = [_note_line(words, note) for note in source.notes if note.code == code]
+        if len(same) > _MOST_ALIKE:
+            same = [same[0] + words("words.gap") + words("reading.likewise", count=len(same) - 1)]
+        lines += same
     return lines
+
+
+def _note_line(words: Words, note: Note) -> str:
+    values = {key: value if isinstance(value, str) else digits.plain(value) for key, value in note.values.items()}
+    return words(f"notes.{note.code}", **values)
+
+
+def column_lines(words: Words, inputs: Sequence[InputFile]) -> list[str]:
+    """Every column, with its role or the reason why it has none. Files with the same columns are listed once."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for file in inputs:
+        parts = [_role(words, role, columns, len(columns)) for role, columns in file.roles.items() if columns]
+        for reason in dict.fromkeys(file.unused.values()):
+            columns = [name for name, own in file.unused.items() if own == reason]
+            parts.append(words(f"unused.{reason}", columns=words.join(columns, len(columns))))
+        alike.setdefault(tuple(parts), []).append(file.name)
+    return [line for parts, files in alike.items() for line in (words.join(files, 4), *(f"  {part}" for part in parts))]
 
 
 def model_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
@@ -91,3 +127,8 @@ def model_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
 
 def reading_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
     return [*file_lines(words, source.inputs), *task_lines(words, source), *model_lines(words, source)]
+
+
+def dry_run_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
+    facts = [*task_lines(words, source), *decisive_lines(words, source), *model_lines(words, source)]
+    return column_lines(words, source.inputs) + facts

@@ -31,7 +31,7 @@ from reportgen.results.evaluation import (
     Trend,
     Verdict,
 )
-from reportgen.results.inputs import Design, InputFile, Note, PositiveReason, ScoreKind
+from reportgen.results.inputs import Design, InputFile, Note, PositiveReason, ScoreKind, UnusedReason
 from reportgen.results.models import (
     Confused,
     Diagnosis,
@@ -100,6 +100,7 @@ __all__ = [
     "TopShare",
     "Training",
     "Trend",
+    "UnusedReason",
     "Verdict",
     "replace",
 ]

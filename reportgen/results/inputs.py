@@ -5,7 +5,8 @@ from typing import Literal
 from reportgen.results.base import Record
 
 ScoreKind = Literal["probability", "margin", "other"]
-PositiveReason = Literal["option", "history", "conventional", "score_name", "predicted_labels", "rarer"]
+PositiveReason = Literal["option", "history", "conventional", "score_name", "predicted_labels", "rarer", "tie"]
+UnusedReason = Literal["no_role", "like_prediction", "derived", "other_truth", "other_id", "not_borne_out", "declined"]
 Design = Literal["single", "holdout", "k_fold", "repeated_k_fold", "repeated_holdout", "leave_one_out", "bootstrap"]
 
 
@@ -17,6 +18,8 @@ class InputFile(Record, frozen=True):
     rows: int
     roles: dict[str, list[str]]
     """Column names by role. A role is called as its option is: truth, pred, score, id, fold..."""
+    unused: dict[str, UnusedReason] = {}
+    """Why each other column has none."""
 
 
 class Note(Record, frozen=True):

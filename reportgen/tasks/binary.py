@@ -28,7 +28,8 @@ BINARY = Task(
         *repeated_metrics(squared=False),
     ),
     headlines=("roc_auc", "average_precision", "accuracy", "precision", "recall", "f1", "specificity", "mcc"),
-    options=ROW_OPTIONS | {"threshold", "beta", "cost_fp", "cost_fn", "costs", "prevalence", "target_error"},
+    options=ROW_OPTIONS
+    | {"threshold", "beta", "cost_fp", "cost_fn", "costs", "prevalence", "target_error", "missing_is_wrong"},
     sections=ROW_SECTIONS | {"curves", "costs", "calibration", "odds"},
     row_loss=mistakes(_severity),
     slice_rates=(labels.RECALL, labels.FPR, labels.SELECTION_RATE),

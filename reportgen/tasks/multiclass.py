@@ -35,7 +35,7 @@ MULTICLASS = Task(
         *repeated_metrics(squared=False),
     ),
     headlines=("accuracy", "top_5_accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "log_loss", "mcc"),
-    options=ROW_OPTIONS | {"costs", "target_error"},
+    options=ROW_OPTIONS | {"costs", "target_error", "missing_is_wrong"},
     sections=ROW_SECTIONS | {"curves", "costs", "calibration"},
     row_loss=mistakes(_severity),
     labels=True,

@@ -16,7 +16,7 @@ MULTILABEL = Task(
         *class_losses.LABEL_LOSSES,
     ),
     headlines=("accuracy", "hamming_loss", "macro_f1", "micro_f1", "roc_auc", "average_precision", "jaccard"),
-    options=ROW_OPTIONS | {"threshold", "target_error"},
+    options=ROW_OPTIONS | {"threshold", "target_error", "missing_is_wrong"},
     sections=ROW_SECTIONS | {"curves", "costs", "calibration"},
     row_loss=mistakes(lambda sample: ((sample.truth != sample.predicted).sum(axis=1), None)),
     labels=True,

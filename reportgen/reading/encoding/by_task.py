@@ -3,14 +3,17 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
+from reportgen.errors import InputError
 from reportgen.options import Options, TaskName
 from reportgen.predictions import Array, Rows
 from reportgen.reading.encoding.matrices import by_label, class_probabilities
 from reportgen.reading.encoding.models import EncodedModel
 from reportgen.reading.encoding.scores import (
+    as_probabilities,
     choose_positive,
     find_meaning,
-    from_percentages,
     orient,
     score_kind,
     with_confidence,
@@ -19,11 +22,14 @@ from reportgen.reading.roles.classes import Classes
 from reportgen.reading.table.column import Column
 from reportgen.results import Note, PositiveReason, ScoreKind
 
+_NO_ANSWER = "(no answer)"
+
 
 class Encoded(NamedTuple):
     models: list[EncodedModel]
     classes: tuple[str, ...]
     positive_reason: PositiveReason | None = None
+    no_answer: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,12 @@ class Quantities:
     def scores(self, column: Column, truth: Column, pred: Column | None) -> Array:
         return column.numbers
 
+    def wrong_labels(self, truth: Array) -> Array:
+        """For rows whose missing prediction counts as a mistake."""
+        raise InputError(
+            "--missing-is-wrong is for labels: a missing number has no error to count. Give --drop-missing."
+        )
+
     def settled(self, models: list[EncodedModel]) -> Encoded:
         """Once the missing values are gone, the scores show what they mean."""
         return Encoded(models, self.classes.names)
@@ -54,14 +66,30 @@ class ManyClasses(Quantities):
             return column.numbers
         return class_probabilities(column, truth, pred, self.classes, self.options, self.notes)
 
+    def wrong_labels(self, truth: Array) -> Array:
+        return np.full(len(truth), len(self.classes.names))
+
     def settled(self, models: list[EncodedModel]) -> Encoded:
-        return Encoded([with_confidence(model, self.classes, self.notes) for model in models], self.classes.names)
+        models = [
+            with_confidence(as_probabilities(m, self.options, self.notes), self.classes, self.notes) for m in models
+        ]
+        names, parts = self.classes.names, [rows for m in models for rows in (m.rows, m.training) if rows]
+        if not any(rows.predicted is not None and rows.predicted.max() == len(names) for rows in parts):
+            return Encoded(models, names)
+
+        def widened(rows: Rows) -> Rows:
+            return rows if rows.scores is None else replace(rows, scores=np.pad(rows.scores, ((0, 0), (0, 1))))
+
+        return Encoded([model.converted(widened) for model in models], (*names, _NO_ANSWER), no_answer=True)
 
 
 class TwoClasses(ManyClasses):
+    def wrong_labels(self, truth: Array) -> Array:
+        return 1 - truth
+
     def settled(self, models: list[EncodedModel]) -> Encoded:
         classes, options, notes = self.classes, self.options, self.notes
-        models = [from_percentages(model, options, notes) for model in models]
+        models = [as_probabilities(model, options, notes) for model in models]
         meanings = [find_meaning(model, classes, options, notes) for model in models]
         positive, reason = choose_positive(models, meanings, classes, options, self.earlier_positive)
         models = [orient(*pair, classes, positive, notes) for pair in zip(models, meanings, strict=True)]
@@ -74,6 +102,9 @@ class LabelSets(Quantities):
 
     def scores(self, column: Column, truth: Column, pred: Column | None) -> Array:
         return self.labels(column)
+
+    def wrong_labels(self, truth: Array) -> Array:
+        return 1 - truth
 
     def settled(self, models: list[EncodedModel]) -> Encoded:
         def flags(rows: Rows) -> Rows:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.predictions import Array, Factor, Rows
 from reportgen.reading.encoding.places import Places
-from reportgen.reading.roles.design import DesignColumns
+from reportgen.reading.roles.plan import TablePlan
 from reportgen.reading.roles.producers import counts_within_folds
 from reportgen.reading.table.column import Column
 from reportgen.reading.table.ids import whole_numbers
@@ -34,31 +34,38 @@ def first_disagreement(cases: Array, truth: Array) -> int | None:
 
 
 def with_cases(
-    design: DesignColumns, places: Places, rows: Rows, ids: Array | None, notes: list[Note]
+    table: TablePlan, places: Places, rows: Rows, ids: Array | None, notes: list[Note]
 ) -> tuple[Rows, Array | None]:
     """The rows with the folds or repeats that their ids reveal, and the ids if they tell the rows apart."""
+    design = table.design
     if ids is None or design.id is None or ids.min() < 0:
         return rows, None
     if (repeated := first_repeated(_within(ids, rows.datasets, rows.repeats))) is None:
         return rows, ids
+    if rows.groups is not None and design.group is design.id:
+        return rows, None
     if rows.folds is not None and first_repeated(_within(ids, rows.datasets, rows.repeats, rows.folds)) is None:
         cases = densify(_within(ids, rows.datasets))[0]
         if design.counts_rows or rows.repeats is not None or first_disagreement(cases, rows.truth) is not None:
             return rows, None
         notes.append(design.id.note("folds_as_repeats"))
         return replace(rows, folds=None, repeats=rows.folds), ids
-    if rows.groups is not None or rows.counts is not None:
+    # Each part of a table may count its own rows.
+    if rows.groups is not None or rows.counts is not None or (design.counts_rows and table.input.in_parts):
         return rows, None
     if rows.folds is None and (folds := _restarts(design.id, places, rows.truth)) is not None:
         notes.append(Note("folds_from_counter", {"column": design.id.name, "folds": len(folds.levels)}))
         return replace(rows, folds=folds), None
+    if design.independent:
+        return rows, None
     if not design.firm_id and not design.counts_rows:
         notes.append(design.id.note("id_repeats"))
         return rows, None
     return design.id.refuse(
         places.position(repeated),
-        f"an id that has come before. If a case has several rows, give --group {quoted(design.id.name)}; otherwise "
-        "name the column that tells them apart with --repeat, --model-column or --id.",
+        f"an id that has come before. If a case has several rows, give --group {quoted(design.id.name)}. If another "
+        "column tells those rows apart, name it with --repeat or --model-column. If they are unrelated, give "
+        "--group none.",
     )
 
 

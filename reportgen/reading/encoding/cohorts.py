@@ -1,5 +1,6 @@
 """The rows that a table's models are judged on, with all that is known of them but the predictions."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from reportgen.reading.roles.design import DesignColumns
 from reportgen.reading.roles.plan import TablePlan
 from reportgen.reading.roles.producers import apparent_rows, is_default_model_name
 from reportgen.reading.table.column import Column
+from reportgen.reading.table.factors import in_one_case
 from reportgen.reading.vocabulary import SPLITS
 from reportgen.reading.wording import quoted
 from reportgen.results import Note
@@ -92,9 +94,9 @@ def _cohort(
     rows = places.rows(all_rows)
     if not len(rows):
         name = quoted(level or table.input.name)
-        raise InputError(f"{table.truth.title} has no values for the rows of {name}. Check --truth.")
+        raise InputError(f"{table.truth.title} has no values for the rows of {name}. Check the step that wrote it.")
     _check_design(table.design, places, rows)
-    rows, usable = with_cases(table.design, places, compacted(rows), None if ids is None else places.of(ids), notes)
+    rows, usable = with_cases(table, places, compacted(rows), None if ids is None else places.of(ids), notes)
     fitted = own.where(split.fitted) if split.fitted.any() else None
     counts = None if all_rows.counts is None else own.of(all_rows.counts)
     return Cohort(
@@ -124,7 +126,7 @@ def _slicing(column: Column) -> Factor | Array:
         raise InputError(
             f"{column.title} has {column.distinct:,} levels; the limit for --by is {limits.SLICE_LEVELS:,}."
         )
-    return column.categories
+    return in_one_case(column.categories)
 
 
 def _count_unsubmitted(table: TablePlan, own: Places, options: Options) -> int:
@@ -132,7 +134,7 @@ def _count_unsubmitted(table: TablePlan, own: Places, options: Options) -> int:
     if joined is None or joined.matches is None or joined.truth_id is None:
         return 0
     matches = own.of(joined.matches)
-    unmet = ~joined.whole_truth.matches("|NA|NaN")
+    unmet = ~joined.whole_truth.matches("|".join(["", "NA", "NaN", "-100", *map(re.escape, options.ignore_label)]))
     unmet[matches[matches >= 0]] = False
     if unmet.any() and not options.drop_missing:
         raise InputError(
@@ -181,7 +183,7 @@ def _check_design(design: DesignColumns, places: Places, rows: Rows) -> None:
         if factor is not None:
             refuse_any(design.columns[role], factor.codes < 0, f"where the row's {role} belongs.")
     if rows.groups is not None:
-        refuse_any(design.group, rows.groups < 0, "where --group needs the row's group.")
+        refuse_any(design.group, rows.groups < 0, "where the row's group belongs.")
     if rows.weights is not None:
         refuse_any(design.weights, ~(rows.weights >= 0), "where --weight needs a number from 0 up.")
     if rows.counts is not None:

@@ -11,10 +11,12 @@ from reportgen.reading.labels import find_label, label_key, label_number
 from reportgen.reading.roles.classes import Classes
 from reportgen.reading.roles.families import ROUNDING, sums_to_one
 from reportgen.reading.table.column import Column
-from reportgen.reading.wording import listed, some
+from reportgen.reading.wording import listed, quoted, some
 from reportgen.results import Note
 from reportgen.stats.arrays import sample
 from reportgen.stats.parallel import chunks, spread
+
+_FEWEST_TO_CONTRADICT = 20
 
 
 def class_probabilities(
@@ -39,6 +41,9 @@ def _probabilities(column: Column, matrix: Array, options: Options, notes: list[
     low, high = np.fmin.reduce(matrix, axis=None), np.fmax.reduce(matrix, axis=None)
     if high == np.inf:
         column.refuse(int((matrix == np.inf).any(axis=1).argmax()), "which is infinite. Clip the value.")
+    if high <= 0 and low < 0 and sums_to_one(matrix):
+        notes.append(column.note("log_probabilities"))
+        return _softmax(matrix)
     percent = low >= 0 and high > 1 and sums_to_one(matrix)
     if options.score_kind == "margin" or (not percent and (low < 0 or high > 1 + ROUNDING)):
         if options.score_kind == "probability":
@@ -79,22 +84,63 @@ def _class_of_each_column(
 ) -> list[int]:
     width, names, headers = column.matrix.shape[1], classes.names, column.headers
     named = [classes.find(header) for header in headers or ()]
+    predicted = None if pred is None else classes.encode(pred)
     if headers and None not in named and len(set(named)) == width:
-        return [code for code in named if code is not None]
+        return _checked(column, [code for code in named if code is not None], pred, predicted)
     if width == len(names):
         indexed = headers is None and [label_key(name) for name in names] == list(map(str, range(width)))
-        if indexed:
-            return list(range(width))
-        if pred is not None and (shown := _favoured(column, classes.encode(pred), 0.9)):
-            return shown
-        if order := _implied_order(column, truth, classes):
-            notes.append(column.note("classes_by_position", classes=some(names[code] for code in order)))
-            return order
+        usual = list(range(width)) if indexed else _implied_order(column, truth, classes)
+        labels = classes.encode(truth) if predicted is None else predicted
+        shown = None if predicted is None else _favoured(column, predicted, 0.9)
+        # scikit-learn sorts numbers that are given as text: 0, 1, 10, 11, 2.
+        as_text = sorted(range(width), key=names.__getitem__)
+        if not shown and usual and headers is None and _fits_far_better(column, labels, as_text, usual):
+            shown = as_text
+        if order := shown or usual:
+            if (indexed and order != usual) or not (indexed or shown):
+                notes.append(column.note("classes_by_position", classes=some((names[code] for code in order), 12)))
+            return _checked(column, order, pred, predicted)
     scored = listed(headers, 6) if headers else f"{width} classes"
     raise InputError(
         f"{column.title} has scores for {scored}, but the classes are {listed(names, 6)}. Name each column after its "
         "class or, for two classes, give --score and --positive."
     )
+
+
+def _tops(column: Column, order: Sequence[int]) -> Array:
+    """On a sample of the rows, the class with the highest score."""
+    return np.array(order)[np.nan_to_num(sample(column.matrix), nan=-np.inf).argmax(axis=1)]
+
+
+def _fits_far_better(column: Column, labels: Array, order: list[int], usual: list[int]) -> bool:
+    if order == usual:
+        return False
+    new, old = (_tops(column, one) == sample(labels) for one in (order, usual))
+    gained, lost = np.count_nonzero(new & ~old), np.count_nonzero(old & ~new)
+    return bool(gained - lost > 3 * np.sqrt(gained + lost))
+
+
+def _checked(column: Column, order: list[int], pred: Column | None, predicted: Array | None) -> list[int]:
+    """Costs or a threshold move some labels away from the likeliest class, but never to the unlikeliest."""
+    if pred is None or predicted is None:
+        return order
+    labels, matrix = sample(predicted), sample(column.matrix)
+    known = (labels >= 0) & ~np.isnan(matrix).any(axis=1)
+    if known.sum() < _FEWEST_TO_CONTRADICT or np.mean((_tops(column, order) == labels)[known]) > 0.9:
+        return order
+    labels, ranks = labels[known], matrix[known].argsort(axis=0).argsort(axis=0) / known.sum()
+    # Whatever the rule, the rows that are given a class score higher for it than the others do.
+    lifts = [
+        ranks[own, at].mean() - ranks[~own, at].mean()
+        for at, code in enumerate(order[:50])
+        if _FEWEST_TO_CONTRADICT / 4 <= (own := labels == code).sum() < len(labels)
+    ]
+    if lifts and np.mean(np.array(lifts) < 0.15) > 0.25:
+        raise InputError(
+            f"{column.title} does not go with the labels in {quoted(pred.name)}: its classes are in another order, or "
+            f"it is another model's. Mend the order or, to judge the labels alone, give --pred {quoted(pred.name)}."
+        )
+    return order
 
 
 def _implied_order(column: Column, truth: Column, classes: Classes) -> list[int] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NoReturn
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from reportgen.predictions import Array, Rows
 from reportgen.reading.encoding.models import EncodedModel
 from reportgen.reading.labels import conventional_positive
 from reportgen.reading.roles.classes import Classes
+from reportgen.reading.roles.likeness import correlation
 from reportgen.reading.table.column import Column
-from reportgen.reading.vocabulary import CONFIDENCE, MARGIN, PROBABILITY, parse_name
+from reportgen.reading.vocabulary import CONFIDENCE, LOG_PROBABILITY, MARGIN, PROBABILITY, parse_name
 from reportgen.reading.wording import listed, quoted
 from reportgen.results import Note, PositiveReason, ScoreKind
 from reportgen.stats.arrays import parted, sample
@@ -50,12 +52,16 @@ def score_kind(scores: Array, column: Column, options: Options) -> ScoreKind:
     return "margin" if low < 0 < high else "other"
 
 
-def from_percentages(model: EncodedModel, options: Options, notes: list[Note]) -> EncodedModel:
-    """A column that is called a probability and runs up to 100 is in percent."""
+def as_probabilities(model: EncodedModel, options: Options, notes: list[Note]) -> EncodedModel:
+    """A column that is called a probability may hold its logarithm or, if it runs up to 100, its percentage."""
     scores, column = model.rows.scores, model.output.score
     if scores is None or column is None or scores.ndim == 2 or options.score_kind or (options.threshold or 0) > 1:
         return model
-    if parse_name(column.name).has(PROBABILITY) and _percent_scale(scores) == 100:
+    name = parse_name(column.name)
+    if name.has(LOG_PROBABILITY) and scores.max() <= 0 and (options.threshold or 0) >= 0:
+        notes.append(column.note("log_probabilities"))
+        return model.converted(lambda rows: replace(rows, scores=np.exp(np.asarray(rows.scores))))
+    if name.has(PROBABILITY) and _percent_scale(scores) == 100:
         notes.append(column.note("percentages"))
         return model.converted(lambda rows: replace(rows, scores=np.asarray(rows.scores) / 100))
     return model
@@ -70,12 +76,40 @@ def find_meaning(model: EncodedModel, classes: Classes, options: Options, notes:
     if options.score_kind == "confidence" and predicted is None:
         raise InputError(f"{column.title}: a confidence needs the label that it goes with. Name that with --pred.")
     if model.output.about is not None and options.score_kind != "confidence":
-        return Meaning(score_kind(scores, column, options), classes.find(model.output.about), "score_name")
+        named = classes.find(model.output.about)
+        if (
+            predicted is not None
+            and len(scores) >= _ROWS_TO_SHOW_A_THRESHOLD
+            and _favoured(scores, predicted) not in (None, named)
+        ):
+            _refuse_mismatch(model, f"is high where the other class than {quoted(model.output.about)} is predicted in")
+        return Meaning(score_kind(scores, column, options), named, "score_name")
     if predicted is not None and (scale := _confidence_scale(scores, predicted, column, options)):
         notes.append(column.note("confidence_converted"))
         return Meaning("probability", confidence_scale=scale)
     favours = None if predicted is None else _favoured(scores, predicted)
+    if (
+        predicted is not None
+        and favours is None
+        and not (options.score or model.cohort.table.input.models)
+        and _are_unrelated(scores, predicted)
+    ):
+        _refuse_mismatch(model, "has nothing to do with the labels in")
     return Meaning(score_kind(scores, column, options), favours, None if favours is None else "predicted_labels")
+
+
+def _are_unrelated(scores: Array, predicted: Array) -> bool:
+    enough = min(np.count_nonzero(predicted), np.count_nonzero(predicted == 0)) >= _ROWS_TO_SHOW_A_THRESHOLD
+    return bool(enough and np.ptp(scores) > 0) and abs(correlation(scores, predicted * 1.0)) < 0.3
+
+
+def _refuse_mismatch(model: EncodedModel, relation: str) -> NoReturn:
+    score, pred = model.output.score, model.output.pred
+    assert score is not None and pred is not None
+    raise InputError(
+        f"{score.title} {relation} {quoted(pred.name)}, so the two are not one model's. Name only the one to judge, "
+        f"with --score {quoted(score.name)} or --pred {quoted(pred.name)}."
+    )
 
 
 def _percent_scale(scores: Array) -> float | None:
@@ -143,7 +177,7 @@ def choose_positive(
         if meaning.favours is not None and meaning.shown_by is not None:
             return meaning.favours, meaning.shown_by
     sizes = np.bincount(models[0].rows.truth, models[0].rows.counts, minlength=2)
-    return int(sizes[1] <= sizes[0]), "rarer"
+    return int(sizes[1] <= sizes[0]), "tie" if sizes[0] == sizes[1] else "rarer"
 
 
 def _favours_no_class(model: EncodedModel, meaning: Meaning) -> bool:

@@ -93,14 +93,16 @@ def _refuse_disagreement(cohorts: Sequence[Cohort], ends: Array, *rows: int) -> 
     key = table.design.id
     assert key is not None
     raise InputError(
-        f"The truth of {key.name} {quoted(key.text(position))} is {places[0]}, but {places[1]}. Mend the truth, "
-        "or name the column that identifies a case with --id."
+        f"The truth of {key.name} {quoted(key.text(position))} is {places[0]}, but {places[1]}. Mend the truth or, if "
+        "the files number different cases alike, rename the column in one of them."
     )
 
 
 def _row_for_row(one: Rows, other: Rows) -> bool:
     # Two tables of counts say nothing of which case got which predictions.
     if one.counts is not None or other.counts is not None or not truth_agrees(one.truth, other.truth):
+        return False
+    if one.groups is not None and other.groups is not None and not np.array_equal(one.groups, other.groups):
         return False
     factors = ((one.repeats, other.repeats), (one.datasets, other.datasets))
     return all(a is b or (a and b and np.array_equal(a.codes, b.codes)) for a, b in factors)

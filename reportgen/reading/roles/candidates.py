@@ -10,11 +10,10 @@ from reportgen.options import Options
 from reportgen.reading.labels import loose_key
 from reportgen.reading.numerals import MAYBE_LABELS, MISSING
 from reportgen.reading.roles.families import Family, class_families, class_named, label_families
-from reportgen.reading.roles.truth import is_near
+from reportgen.reading.roles.likeness import is_derived, is_near
 from reportgen.reading.table.column import Column, is_discrete
 from reportgen.reading.table.table import Table
 from reportgen.reading.vocabulary import CODES, KNOWN, MEASURES, PRED, Name, parse_name
-from reportgen.results import Note
 from reportgen.stats.arrays import has_fraction
 
 Slot = Literal["pred", "score"]
@@ -34,8 +33,8 @@ class Candidate:
 class Inspector:
     """Holds a table's columns against its truth."""
 
-    def __init__(self, table: Table, truth: Column, options: Options, notes: list[Note]) -> None:
-        self.table, self.truth, self.notes = table, truth, notes
+    def __init__(self, table: Table, truth: Column, options: Options) -> None:
+        self.table, self.truth = table, truth
         self.multilabel = truth.is_matrix
         regression = options.task == "regression" or not (self.multilabel or is_discrete(truth))
         self.labels: Sequence[str] = (truth.headers or ()) if self.multilabel else ()
@@ -55,7 +54,31 @@ class Inspector:
         taken = {name for family in families for name in family.matrix.parts}
         single = [name for name in names if name not in taken and (called or self._parsed(name).predictive)]
         found += [self.candidate(c, called or self._parsed(c.name).role, single) for c in self.table.columns(single)]
+        if not called:
+            found += self._despite_their_names([name for name in names if name not in taken], found)
         return sorted(found, key=lambda candidate: names.index(candidate.column.sources[0]))
+
+    def _despite_their_names(self, names: Sequence[str], sure: Sequence[Candidate]) -> list[Candidate]:
+        """`pred_se` is a standard error and `prob_se_resnet` a model. Only the values tell which is which."""
+        doubtful = self.table.columns([name for name in names if self._parsed(name).doubtful])
+        doubtful = [column for column in doubtful if self.looks_predicted(column) and not column.empty]
+        others = [member.column for member in sure] + doubtful
+        return [
+            self.candidate(column, "pred" if parse_name(column.name).has(PRED) else "score")
+            for column in doubtful
+            if self.could_be_a_model(column, [other for other in others if other is not column])
+        ]
+
+    def could_be_a_model(self, column: Column, predictions: Sequence[Column]) -> bool:
+        """Whether it holds predictions of the truth, and not something that follows from these others."""
+        if not self.looks_predicted(column) or (self.quantity and column.numeric and not self._is_near(column)):
+            return False
+        if not column.bracketed and column.distinct < 2:
+            return False
+        return self.multilabel or not any(is_derived(column, other, self.truth) for other in predictions)
+
+    def _is_near(self, column: Column) -> bool:
+        return (bool(self.labels) and self.meets(column)) or is_near(column, self.truth, 1)
 
     def _parsed(self, name: str) -> Name:
         subject = set(parse_name(self.truth.name).words) - KNOWN

@@ -1,5 +1,6 @@
 """The set of classes, and each label's code."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -31,15 +32,19 @@ class Classes:
     names: tuple[str, ...]
     codes: dict[str, int]
     """By `label_key`. Several keys may have one code."""
+    exact: frozenset[str] = frozenset()
+    """Spellings that are their own key, since they differ from a class that is equal as a number."""
 
     def encode(self, column: Column) -> Array:
         """-1 for a missing label."""
-        codes = [self.codes.get(label_key(level), -1) for level in column.factor.levels]
+        codes = [
+            self.codes.get(level if level in self.exact else label_key(level), -1) for level in column.factor.levels
+        ]
         small = np.int8 if len(self.names) == 2 else np.int32
         return np.asarray(np.array([*codes, -1], small)[column.factor.codes])
 
     def find(self, text: str) -> int | None:
-        key = label_key(text)
+        key = text if text in self.exact else label_key(text)
         return self.codes[key] if key in self.codes else find_label(text, self.names)
 
 
@@ -48,15 +53,17 @@ def find_classes(pairs: Sequence[Answer], options: Options, notes: list[Note]) -
     for column in (column for truth, output in pairs for column in (truth, output.pred) if column is not None):
         _check_count(column)
     missing = MISSING - {key for truth, output in pairs for key in _words_used_as_labels(truth, output)}
-    names = _named(truths, missing)
+    exact = _equal_as_numbers([*truths, *(output.pred for _, output in pairs if output.pred is not None)], options)
+    names = _named(truths, missing, exact)
     if not names:
-        raise InputError(f"{truths[0].title} has no values. Name the truth with --truth.")
+        advice = "Name the truth with --truth." if options.truth is None else "Check the step that wrote it."
+        raise InputError(f"{truths[0].title} has no values. {advice}")
     _check_same_labels(truths, missing)
     true = dict(names)
     aliases: dict[str, str] = {}
     for truth, output in pairs:
         if output.pred is not None:
-            predicted = _named([output.pred], missing)
+            predicted = _named([output.pred], missing, exact)
             aliases |= _aliases(true, predicted)
             _check_meeting(truth, output.pred, true, {aliases.get(key, key): n for key, n in predicted.items()})
             names |= {key: name for key, name in predicted.items() if key not in names and key not in aliases}
@@ -68,15 +75,33 @@ def find_classes(pairs: Sequence[Answer], options: Options, notes: list[Note]) -
     _check_spellings(names, notes)
     order = sorted(names, key=lambda key: natural_order(names[key]))
     codes = {key: code for code, key in enumerate(order)}
-    return Classes(tuple(names[key] for key in order), codes | {key: codes[to] for key, to in aliases.items()})
+    return Classes(tuple(names[key] for key in order), codes | {key: codes[to] for key, to in aliases.items()}, exact)
 
 
 def _check_count(column: Column) -> None:
     if column.distinct > limits.CLASSES + 2:
         raise InputError(
             f"{column.title} has {column.distinct:,} distinct values; the limit is {limits.CLASSES:,} classes. "
-            "Check --truth and --pred, or give --task regression."
+            + ("If they are quantities, give --task regression." if column.numeric else "Is it the right column?")
         )
+
+
+def _equal_as_numbers(columns: Sequence[Column], options: Options) -> frozenset[str]:
+    """Codes of one column such as 250.1 and 250.10, or 07 and 7. 1 and 1.0 are one label."""
+    clashing: set[str] = set()
+    for column in columns:
+        spellings: dict[str, set[str]] = {}
+        for level in column.factor.levels:
+            if re.fullmatch(r"\d+(\.\d+)?", level):
+                spellings.setdefault(label_key(level), set()).add(re.sub(r"\.0+$", "", level))
+        for twins in (sorted(found) for found in spellings.values() if len(found) > 1):
+            if options.task is None:
+                raise InputError(
+                    f"{column.title} holds {listed(twins)}, which are equal as numbers. If they are different classes, "
+                    "give --task multiclass. If not, write them alike."
+                )
+            clashing.update(twins)
+    return frozenset(clashing)
 
 
 def _check_same_labels(truths: Sequence[Column], missing: frozenset[str]) -> None:
@@ -89,11 +114,13 @@ def _check_same_labels(truths: Sequence[Column], missing: frozenset[str]) -> Non
             )
 
 
-def _named(columns: Iterable[Column], missing: frozenset[str]) -> dict[str, str]:
+def _named(columns: Iterable[Column], missing: frozenset[str], exact: frozenset[str]) -> dict[str, str]:
     """Each label's first spelling, by its key."""
     names: dict[str, str] = {}
     for level in (level for column in columns for level in column.factor.levels):
-        if (key := label_key(level)) not in missing:
+        if level in exact:
+            names[level] = level
+        elif (key := label_key(level)) not in missing:
             names.setdefault(key, label_name(level))
     return names
 
@@ -140,14 +167,18 @@ def _check_meeting(truth: Column, pred: Column, true: dict[str, str], predicted:
     in_numbers = all(label_number(key) is not None for key in true)
     if in_numbers and len(strange) < len(predicted) and (text := [k for k in strange if label_number(k) is None]):
         rows = Classes(("",), dict.fromkeys(text, 0)).encode(pred)
-        pred.refuse(int(rows.argmax()), f"where {quoted(truth.name)} has only numbers. Mend or remove the row.")
+        advice = "Mend the row, or empty the cell and give --missing-is-wrong."
+        pred.refuse(int(rows.argmax()), f"where {quoted(truth.name)} has only numbers. {advice}")
     apart = len(strange) == len(predicted) and conventional_positive([*true, *predicted]) is None
     # As 1, 2, 3 beside 0, 1, 2, or -1, 1 beside 0, 1.
     shifted = in_numbers and len(strange) == len(unmet) == 1 and len(true) > 1 and _is_shifted(true, predicted)
     if apart or shifted:
+        # Labels that are taken for scores would give an AUC, but a wrong one.
+        graded = pred.numeric and len(predicted) > len(true) == 2
         raise InputError(
             f"{pred.title} holds {listed(predicted.values(), 5)}, but {quoted(truth.name)} holds "
-            f"{listed(true.values(), 5)}. Write both in the same labels or, if it is a score, name it with --score."
+            f"{listed(true.values(), 5)}. Write both in the same labels"
+            + (" or, if it is a score, name it with --score." if graded else ".")
         )
 
 
@@ -177,7 +208,8 @@ def _second_class(truth: Column, names: dict[str, str], options: Options) -> dic
     (only,) = names.values()
     asked = options.positive if options.positive and find_label(options.positive, [only]) is None else None
     if (other := opposite(only) or asked) is None:
-        raise InputError(f"{truth.title} holds only {quoted(only)}. Name the other class with --positive.")
+        advice = "Add rows of another class." if options.positive else "Name the other class with --positive."
+        raise InputError(f"{truth.title} holds only {quoted(only)}. {advice}")
     return {label_key(other): other}
 
 

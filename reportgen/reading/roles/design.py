@@ -1,31 +1,31 @@
 """The columns that say how the study was set up: ids, models, folds, repeats, splits, groups and weights."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-
-import numpy as np
+from typing import NoReturn
 
 from reportgen.errors import InputError
-from reportgen.options import Options, flag
-from reportgen.predictions import Array, Factor
+from reportgen.options import NONE, Options, flag
+from reportgen.predictions import Factor
 from reportgen.reading import limits
 from reportgen.reading.labels import polarity
+from reportgen.reading.roles.evidence import Evidence, is_numbered, names_models, names_repeats
+from reportgen.reading.roles.groups import find_group
 from reportgen.reading.roles.producers import caret_grid, r_resamples, tidymodels_resamples
-from reportgen.reading.table.column import Column, is_discrete
+from reportgen.reading.roles.tallies import find_counts
+from reportgen.reading.table.column import Column
 from reportgen.reading.table.factors import relabel, reorder
-from reportgen.reading.table.ids import is_unique
+from reportgen.reading.table.ids import identify, is_unique
 from reportgen.reading.table.table import Table, unclaimed
-from reportgen.reading.vocabulary import SPLITS, parse_name, split_words, squash
+from reportgen.reading.vocabulary import EVERYDAY, SPLITS, parse_name, split_words, squash
 from reportgen.reading.wording import listed, quoted
 from reportgen.results import Note
-from reportgen.stats.codes import rows_by_code
+from reportgen.stats.codes import combine
 
 _SPLIT_OF_WORD = {word: split for split, words in SPLITS.items() for word in words}
-_INFERRED = ("id", "fold", "repeat", "split", "dataset", "model")
 _SURELY_SPLITS = ("split", "set", "subset", "partition")
-_FEW_MODELS = 8
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ class DesignColumns:
     weights: Column | None
     counts: Column | None
     by: Mapping[str, Column]
+    independent: bool
+    """Whether the user says that rows are, although an id comes again."""
 
     @property
     def counts_rows(self) -> bool:
@@ -59,57 +61,92 @@ def role_option(role: str) -> str:
 
 
 def find_design_columns(
-    table: Table, options: Options, taken: Collection[str], truth: Column, key: Column | None, notes: list[Note]
+    table: Table, options: Options, truth: Column, predictions: Sequence[Column], key: Column | None, notes: list[Note]
 ) -> DesignColumns:
-    """`taken`: the columns that hold truth or predictions. `key`: the one that a truth file was joined on."""
+    """`key`: the column that a truth file was joined on."""
 
     def given(option: str) -> Column | None:
         name = getattr(options, option)
-        return None if name is None else table[table.require(name, flag(option))]
+        return None if name in (None, NONE) else table[table.require(name, flag(option))]
 
+    taken = {name for column in (truth, *predictions) for name in column.sources}
+    by = {name: table[name] for name in (table.require(name, "--by") for name in options.by)}
     free = [name for name in unclaimed(table, options) if name not in taken]
     group, weights, counts = given("group"), given("weight"), given("count")
-    by = {name: table[name] for name in (table.require(name, "--by") for name in options.by)}
     if weights is None and "sample_weight" in free:
         weights = table["sample_weight"]
-    factors: dict[str, Factor] = {}
-    columns: dict[str, Column] = {}
-    for column, found in _proposals(table, options, free, truth, notes):
-        for role in [role for role in found if role not in factors]:
-            factors[role], columns[role] = found[role], column
-    used = {column.name for column in columns.values()}
-    unused = [name for name in free if name not in used]
+    found = _Factors()
+    for role in ("model", "repeat", "fold", "split"):
+        if (column := given(role_option(role))) is not None:
+            found.add(column, _as_given(role, column))
+    for name in free:
+        found.add_by_name(table, name, sliced=name in by)
     # The groups' column may be the only id.
-    id, firm = (given("id"), True) if options.id else _find_id(table, unused + ([group.name] if group else []))
-    unknown = [name for name in unused if not parse_name(name).known and name not in by]
+    id, firm = _find_id(table, found.without(free) + ([group.name] if group else []))
+    id, firm = (named, True) if (named := key or given("id")) else (id, firm)
+    unsliced = [name for name in found.without(free) if name not in by]
+    found.add_by_rows(table, unsliced, truth, id, notes)
+    unknown = [name for name in found.without(unsliced) if not parse_name(name).known]
     if (
         id
-        and "model" not in factors
-        and not (group or counts)
-        and (grid := caret_grid(table, id, factors.values(), unknown))
+        and not (group or counts or "model" in found.factors)
+        and (grid := caret_grid(table, id, found.factors.values(), unknown))
     ):
-        factors["model"], columns["model"] = _as_given("model", grid)["model"], grid
-    if counts is None and weights is None:
-        notes += [table[name].note("count_unused") for name in unused if parse_name(name).role == "count"]
-    return DesignColumns(key or id, firm or key is not None, factors, columns, group, weights, counts, by)
+        found.add(grid, _as_given("model", grid))
+    if options.group is None:
+        group = find_group(table, found.without(free) + ([id.name] if id else []), id, found.factors, truth)
+    if options.count is None and weights is None and (id is None or parse_name(id.name).role == "counter"):
+        described = [truth, *predictions, *found.columns.values(), *by.values()]
+        spoken_for = [column.name for column in (id, group) if column]
+        counts = find_counts(table, [n for n in found.without(unsliced) if n not in spoken_for], described, notes)
+    return DesignColumns(id, firm, found.factors, found.columns, group, weights, counts, by, options.group == NONE)
 
 
-def _proposals(
-    table: Table, options: Options, free: Sequence[str], truth: Column, notes: list[Note]
-) -> Iterator[tuple[Column, dict[str, Factor]]]:
-    """Columns with the factors that they give, by role. The first for each role has the best claim."""
-    for role in ("model", "repeat", "fold", "split"):
-        if (name := getattr(options, role_option(role))) is not None:
-            column = table[table.require(name, flag(role_option(role)))]
-            yield column, _as_given(role, column)
-    slicing = {table.find(name) for name in options.by}
-    for name in free:
+class _Factors:
+    """The factors found so far. The first column for each role keeps it."""
+
+    def __init__(self) -> None:
+        self.factors: dict[str, Factor] = {}
+        self.columns: dict[str, Column] = {}
+
+    def add(self, column: Column, factors: Mapping[str, Factor]) -> None:
+        for role, factor in factors.items():
+            if role not in self.factors:
+                self.factors[role], self.columns[role] = factor, column
+
+    def without(self, names: Sequence[str]) -> list[str]:
+        used = {name for column in self.columns.values() for name in column.sources}
+        return [name for name in names if name not in used]
+
+    def add_by_name(self, table: Table, name: str, sliced: bool) -> None:
+        """The roles that a column's own values can settle."""
         role = parse_name(name).role or ""
-        if role in _INFERRED and not (name in slicing and role in ("model", "dataset")):
-            yield table[name], _inferred(role, table[name], notes)
-    for name in free:
-        if parse_name(name).role == "round" and _repeats_truth(table[name], truth):
-            yield table[name], {"repeat": table[name].categories}
+        if role in ("id", "fold", "repeat", "split", "dataset") and not (sliced and role in ("dataset", "repeat")):
+            self.add(table[name], _by_values(role, table[name], sliced))
+
+    def add_by_rows(
+        self, table: Table, names: Sequence[str], truth: Column, id: Column | None, notes: list[Note]
+    ) -> None:
+        """Models and repeats, which must have predicted the same cases."""
+        roles = {name: role for name in names if (role := parse_name(name).role) in ("model", "repeat", "round")}
+        columns = [column for column in table.columns(list(roles)) if _has_levels(column)]
+        ids = identify([id])[0] + 1 if id and columns else None
+        if ids is not None and "dataset" in self.factors:
+            ids = combine(ids, self.factors["dataset"].codes + 1)
+        for column in sorted(columns, key=lambda column: (roles[column.name], squash(column.name) in EVERYDAY)):
+            evidence, role = Evidence(column, truth, ids), "model" if roles[column.name] == "model" else "repeat"
+            if role in self.factors:
+                continue
+            others = [f for other, f in self.factors.items() if other != "fold"]
+            others += [other.factor for other in columns if roles[other.name] != roles[column.name]]
+            if roles[column.name] == "round":
+                borne_out = len(column.factor.levels) > 1 and (evidence.same_rows or evidence.shares_ids(*others))
+            else:
+                borne_out = (names_models if role == "model" else names_repeats)(evidence, others)
+            if borne_out:
+                self.add(column, _as_given(role, column))
+            elif role == "model" and not evidence.distinct_ids:
+                notes.append(column.note("model_column_unused"))
 
 
 def _as_given(role: str, column: Column) -> dict[str, Factor]:
@@ -122,24 +159,32 @@ def _as_given(role: str, column: Column) -> dict[str, Factor]:
     return {role: column.factor}
 
 
-def _inferred(role: str, column: Column, notes: list[Note]) -> dict[str, Factor]:
+def _has_levels(column: Column) -> bool:
+    return not (column.fractional or column.bracketed or column.empty)
+
+
+def _by_values(role: str, column: Column, sliced: bool) -> dict[str, Factor]:
     """A name proposes a role, and the values settle it."""
     if role == "id":
         return tidymodels_resamples(column)
-    if column.fractional or column.bracketed or not column.distinct or (role == "split" and column.distinct > 1000):
+    if not _has_levels(column) or (role == "split" and column.distinct > 1000):
         return {}
     splits = [_split_of(column.name, level) for level in column.factor.levels] if column.distinct < 100 else []
-    if role != "model" and any(splits) and (all(splits) or squash(column.name) in _SURELY_SPLITS):
+    if any(splits) and (all(splits) or squash(column.name) in _SURELY_SPLITS):
+        if squash(column.name) == "train":
+            return {} if sliced else _refuse_bare_flag(column)
         return {"split": _splits(column)}
     if role == "split":
         numbered = squash(column.name) == "split" and (column.numeric or r_resamples(column).keys() == {"fold"})
         return {"fold": column.categories} if numbered else {}
-    if not column.factor.levels:
-        return {}
-    if role == "model" and not _shares_rows_evenly(column):
-        notes.append(column.note("model_column_unused"))
-        return {}
-    return _as_given(role, column)
+    if role == "repeat":
+        return {role: factor for role, factor in r_resamples(column).items() if role == "repeat"}
+    return _as_given(role, column) if role == "dataset" or r_resamples(column) or is_numbered(column) else {}
+
+
+def _refuse_bare_flag(column: Column) -> NoReturn:
+    name = quoted(column.name)
+    raise InputError(f"{column.title} may mark the training rows, or be a feature. Give --split {name} or --by {name}.")
 
 
 def _split_of(name: str, level: str) -> str | None:
@@ -155,26 +200,10 @@ def _split_of(name: str, level: str) -> str | None:
 def _splits(column: Column) -> Factor:
     if unknown := [level for level in column.categories.levels if _split_of(column.name, level) is None]:
         raise InputError(
-            f"{column.title} holds {listed(unknown, 5)}, where train, validation or test belongs. Rename those values; "
-            f"if they are folds, give --fold {quoted(column.name)}."
+            f"{column.title} holds {listed(unknown, 5)}, where train, validation or test belongs. Rename those values, "
+            "or give the column another name if it is no split."
         )
     return reorder(relabel(column.categories, partial(_split_of, column.name)), list(SPLITS))
-
-
-def _shares_rows_evenly(column: Column) -> bool:
-    """Models do. A feature called `model`, as of cars, does not."""
-    sizes = np.bincount(column.factor.codes + 1)[1:]
-    few = len(sizes) <= _FEW_MODELS and not column.numeric
-    return few or len(sizes) == 1 or bool(np.median(sizes) >= max(2, 0.95 * sizes.max()))
-
-
-def _repeats_truth(column: Column, truth: Column) -> bool:
-    """Whether every round has the same rows, which a feature called `round` would not give."""
-    if not is_discrete(column) or truth.bracketed or not 1 < len(column.factor.levels) <= len(column) // 2:
-        return False
-    values: Array = truth.loose_numbers if truth.numeric else truth.factor.codes
-    first, *others = (np.sort(values[rows]) for rows in rows_by_code(column.factor.codes + 1).values())
-    return all(np.array_equal(first, other, True) for other in others)
 
 
 def id_candidates(names: Collection[str]) -> list[str]:

@@ -16,6 +16,7 @@ from reportgen.reading.table.table import Table
 from reportgen.reading.vocabulary import (
     CONFIDENCE,
     KNOWN,
+    LOG_PROBABILITY,
     MARGIN,
     PREDICTIVE,
     PROBABILITY,
@@ -98,6 +99,8 @@ class Spellings:
 def sums_to_one(matrix: Array) -> bool:
     rows = sample(matrix, 2000)
     rows = rows[~np.isnan(rows).any(axis=1)]
+    if len(rows) and rows.max() <= 0 and rows.min() < 0:
+        rows = np.exp(rows)  # Log-probabilities.
     sums = rows.sum(axis=1, dtype=np.float64)
     return bool(len(rows) and rows.min() >= 0 and any((abs(sums / whole - 1) <= ROUNDING).all() for whole in (1, 100)))
 
@@ -169,7 +172,7 @@ def _claims_classes(pattern: Pattern, matrix: Column, classes: int) -> bool:
     if not pattern.name.predictive or not _ends_in_known_word(pattern.before):
         return False
     models = len(matrix.parts) > classes or not has_fraction(matrix.cells)
-    return pattern.name.has(MARGIN) or (not models and (classes > 2 or not pattern.name.qualifier))
+    return pattern.name.has(MARGIN | LOG_PROBABILITY) or (not models and (classes > 2 or not pattern.name.qualifier))
 
 
 def _ends_in_known_word(text: str) -> bool:

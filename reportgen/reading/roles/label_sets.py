@@ -20,6 +20,11 @@ def holds_flags(column: Column) -> bool:
 def label_sets(column: Column) -> Column:
     """Values such as `["cat", "dog"]` or `cat;dog` as a matrix of flags. An empty cell is an empty set."""
     sets = [_members(level) for level in column.factor.levels]
+    if sum(len(set(members)) < len(members) for members in sets) > len(sets) / 2:
+        raise InputError(
+            f"{column.title} holds sequences, in which labels come again. Give each token a row, and its sentence as "
+            "--group."
+        )
     labels = sorted({label for members in sets for label in members}, key=natural_order)
     if len(labels) > limits.CLASSES:
         raise InputError(f"{column.title} holds {len(labels):,} labels; the limit is {limits.CLASSES:,}.")

@@ -1,6 +1,6 @@
 """Which columns are predictions, and which of them belong to one model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,14 +9,22 @@ from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.reading.roles.candidates import Candidate, Inspector, Slot, alike, is_code_of
 from reportgen.reading.roles.label_sets import holds_flags, label_sets
-from reportgen.reading.roles.truth import hits
+from reportgen.reading.roles.likeness import hits, is_same_score
 from reportgen.reading.sources.files import Declared
 from reportgen.reading.sources.raw import NUMBERED
 from reportgen.reading.table.column import Column, is_discrete, stack
-from reportgen.reading.vocabulary import MARGIN, PROBABILITY, SIDELINES, TARGET, TRUTH, parse_name, squash
-from reportgen.reading.wording import listed, some
-from reportgen.results import Note
-from reportgen.stats.arrays import parted
+from reportgen.reading.vocabulary import (
+    LOG_PROBABILITY,
+    MARGIN,
+    PROBABILITY,
+    SIDELINES,
+    TARGET,
+    TRUTH,
+    parse_name,
+    squash,
+)
+from reportgen.reading.wording import listed
+from reportgen.stats.arrays import parted, sample
 
 _MANY_TEXTS = 10
 Models = dict[str, list[Candidate]]
@@ -57,7 +65,16 @@ def find_outputs(
             f"{inspector.table.file}: no column's name says that it is a prediction. Name it with --pred (labels or "
             f"values) or --score. {inspector.table.contents}"
         )
+    outputs = [_filled(output) for output in outputs]
     return [_as_sets(output, inspector.truth) for output in outputs] if inspector.multilabel else outputs
+
+
+def _filled(output: Output) -> Output:
+    columns = [column for column in (output.pred, output.score) if column is not None]
+    if all(column.empty for column in columns):
+        raise InputError(f"{columns[0].title} is empty in every row. Check the step that wrote the predictions.")
+    pred, score = (None if column is None or column.empty else column for column in (output.pred, output.score))
+    return replace(output, pred=pred, score=score)
 
 
 def _declared(inspector: Inspector, name: str, pred: str | None, score: str | None) -> Output:
@@ -89,11 +106,7 @@ def _named_by_themselves(inspector: Inspector, free: Sequence[str]) -> list[Outp
         first, second = ({member.slot for member in members} for members in models.values())
         if first.isdisjoint(second):
             models = {"": [member for members in models.values() for member in members]}
-    outputs = [_output(inspector, members) for members in models.values()]
-    used = [column for output in outputs for column in (output.pred, output.score) if column is not None]
-    if unused := [m.title for m in found if not any(m.column is c or is_code_of(c, m.column) for c in used)]:
-        inspector.notes.append(Note("columns_unused", {"file": inspector.table.file, "columns": some(unused)}))
-    return outputs
+    return [_output(inspector, members) for members in models.values()]
 
 
 def _is_of_true_class(inspector: Inspector, member: Candidate, labels: Sequence[Column]) -> bool:
@@ -192,6 +205,8 @@ def _with_plain_label(inspector: Inspector, output: Output, free: Sequence[str])
         inspector.is_truth_again(labels[0]) and (score is None or squash(labels[0].name) == namesake)
     ):
         return output
+    if score is not None and score.numeric and not needed and not _gives(score, labels):
+        return output
     return replace(output, pred=labels[0])
 
 
@@ -209,7 +224,21 @@ def _output(inspector: Inspector, members: Sequence[Candidate], name: str | None
     output = Output(name or _title(members), preds[0] if preds else None)
     scores = [score for score in scores if not (preds and is_code_of(preds[0], score.column))]
     best = min(scores, key=_preference, default=None)
+    if best and (rivals := [score for score in scores if score is not best and _are_rivals(best, score)]):
+        names = listed(score.column.name for score in (best, *rivals))
+        raise InputError(f"{inspector.table.file}: any of {names} could be the score. Name one or more with --score.")
     return output if best is None else replace(output, score=best.column, about=best.about)
+
+
+def _are_rivals(best: Candidate, other: Candidate) -> bool:
+    """Whether two scores that are named as one model's say different things."""
+    first, second = best.column, other.column
+    if first.bracketed and second.bracketed and first.vectors is not None and second.vectors is not None:
+        tops = [sample(vectors).argmax(axis=1) for vectors in (first.vectors, second.vectors)]
+        return _preference(best) == _preference(other) and bool(np.mean(tops[0] == tops[1]) < 0.9)
+    if first.bracketed or not (first.numeric and second.numeric) or first.empty or second.empty:
+        return False
+    return not (other.name.vague and first.within_one and not second.within_one) and not is_same_score(first, second)
 
 
 def _title(members: Sequence[Candidate]) -> str:
@@ -220,7 +249,8 @@ def _title(members: Sequence[Candidate]) -> str:
 def _preference(member: Candidate) -> tuple[bool, ...]:
     """A score for each class before a confidence, and probabilities before logits."""
     column, name = member.column, member.name
-    return not column.bracketed, not column.numeric, not name.has(PROBABILITY), name.has(MARGIN), not column.headers
+    kind = not name.has(PROBABILITY), name.has(MARGIN | LOG_PROBABILITY), not column.within_one
+    return column.empty, not column.bracketed, not column.numeric, *kind, not column.headers
 
 
 def _as_sets(output: Output, truth: Column) -> Output:
@@ -231,3 +261,7 @@ def _as_sets(output: Output, truth: Column) -> Output:
 
 Answer = tuple[Column, Output]
 """A truth, and one model's predictions of it."""
+
+
+def columns_of(outputs: Iterable[Output]) -> list[Column]:
+    return [column for output in outputs for column in (output.pred, output.score) if column is not None]

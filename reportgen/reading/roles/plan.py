@@ -1,7 +1,7 @@
 """The role of each column of each table, and the task that they add up to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
@@ -12,14 +12,15 @@ from reportgen.reading.roles.candidates import Inspector
 from reportgen.reading.roles.classes import Classes
 from reportgen.reading.roles.design import DesignColumns, find_design_columns
 from reportgen.reading.roles.join import Joined, join
-from reportgen.reading.roles.outputs import Output, find_outputs
+from reportgen.reading.roles.outputs import Output, columns_of, find_outputs
 from reportgen.reading.roles.producers import check_not_a_pipelines_label
 from reportgen.reading.roles.task import find_task
-from reportgen.reading.roles.truth import find_truth
+from reportgen.reading.roles.truth import find_truth, ignored_rows
+from reportgen.reading.roles.unused import check_no_better_truth, check_one_target, reasons
 from reportgen.reading.table.column import Column
 from reportgen.reading.table.inputs import Input
 from reportgen.reading.table.table import Table, unclaimed
-from reportgen.results import Note
+from reportgen.results import Note, UnusedReason
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,8 @@ class TablePlan:
     outputs: Sequence[Output]
     design: DesignColumns
     joined: Joined | None
+    unused: Mapping[str, UnusedReason] = field(default_factory=dict)
+    """Why each other column has no role."""
 
     @property
     def roles(self) -> dict[str, list[str]]:
@@ -54,23 +57,58 @@ def make_plan(inputs: Sequence[Input], truths: Table | None, options: Options, n
     if not classes.names:
         # Without classes there are no scores: whatever the column is called, it predicts the number.
         tables = [replace(t, outputs=[Output(o.name, o.pred or o.score) for o in t.outputs]) for t in tables]
+    tables = [_with_reasons(table, options, notes) for table in _grouped_alike(tables)]
+    if not classes.names:
+        for table in tables:
+            check_one_target(table.input.table, table.truth, table.unused, table.design.by, notes)
+    notes += [c.note("grouped") for table in tables if options.group is None and (c := table.design.group)]
     return Plan(task, classes, tables)
+
+
+def _with_reasons(plan: TablePlan, options: Options, notes: list[Note]) -> TablePlan:
+    table, used = plan.input.table, {name for names in plan.roles.values() for name in names}
+    names = [name for name in table.names if name not in used]
+    if options.truth is None and plan.joined is None:
+        check_no_better_truth(table, names, plan.truth, plan.outputs)
+    return replace(plan, unused=reasons(Inspector(table, plan.truth, options), names, plan.outputs, options, notes))
+
+
+def _grouped_alike(tables: Sequence[TablePlan]) -> Sequence[TablePlan]:
+    """Where one file shows that patients have several rows, the others must say whose their rows are."""
+    shown = next((table.design.group for table in tables if table.design.group), None)
+    if shown is None:
+        return tables
+
+    def grouped(plan: TablePlan) -> TablePlan:
+        if (name := plan.input.table.find(shown.name)) is None:
+            raise InputError(
+                f"{shown.title} shows that some rows belong together, but {plan.input.table.file} has no such column. "
+                "Add it there or, if the rows are independent, give --group none."
+            )
+        return replace(plan, design=replace(plan.design, group=plan.input.table[name]))
+
+    return [table if table.design.group else grouped(table) for table in tables]
 
 
 def _table_plan(source: Input, truths: Table | None, options: Options, notes: list[Note]) -> TablePlan:
     joined = None if truths is None else join(source.table, truths, options, notes)
     table = joined.table if joined else source.table
     truth = joined.truth if joined else find_truth(table, options)
+    if (ignored := ignored_rows(truth, options, notes)) is not None:
+        truth = truth.without(ignored)
     # With a truth file, `--truth` names a column there, and a submission's column of that name is its prediction.
     key = joined.id if joined else None
     spoken_for = [name for column in (None if joined else truth, key) if column for name in column.sources]
     free = [name for name in unclaimed(table, msgspec.structs.replace(options, truth=None)) if name not in spoken_for]
     outputs = find_outputs(
-        Inspector(table, truth, options, notes), free, options, source.models, truth_apart=joined is not None
+        Inspector(table, truth, options), free, options, source.models, truth_apart=joined is not None
     )
     if len(outputs) > limits.MODELS:
-        raise InputError(f"{table.file} holds {len(outputs):,} models; the limit is {limits.MODELS}. Give --pred.")
+        raise InputError(f"{table.file} holds {len(outputs):,} models; the limit is {limits.MODELS}. Name fewer.")
     if not joined and options.truth is None:
         check_not_a_pipelines_label(truth, outputs[0].pred, outputs[0].score)
-    taken = {*truth.sources, *(name for output in outputs for names in output.columns.values() for name in names)}
-    return TablePlan(source, truth, outputs, find_design_columns(table, options, taken, truth, key, notes), joined)
+    if ignored is not None:
+        # What is predicted there is no class either.
+        outputs = [o if o.pred is None else replace(o, pred=o.pred.without(ignored)) for o in outputs]
+    design = find_design_columns(table, options, truth, columns_of(outputs), key, notes)
+    return TablePlan(source, truth, outputs, design, joined)

@@ -10,8 +10,8 @@ from reportgen.reading import limits
 from reportgen.reading.numerals import MISSING
 from reportgen.reading.roles.classes import Classes, find_classes
 from reportgen.reading.roles.label_sets import label_names
-from reportgen.reading.roles.outputs import Answer, Output
-from reportgen.reading.table.column import Column
+from reportgen.reading.roles.outputs import Answer, Output, columns_of
+from reportgen.reading.table.column import Column, is_discrete
 from reportgen.reading.wording import listed, quoted
 from reportgen.results import Note
 from reportgen.stats.arrays import sample
@@ -23,9 +23,26 @@ def find_task(pairs: Sequence[Answer], options: Options, notes: list[Note]) -> t
     task, classes = _task_and_classes(pairs, options, notes)
     if task != "binary" and (options.positive is not None or options.task == "binary"):
         option = "--task binary" if options.task == "binary" else "--positive"
-        held = f"holds {len(classes.names)}: {listed(classes.names, 6)}" if classes.names else "holds quantities"
-        raise InputError(f"{option} needs two classes, but {pairs[0][0].title} {held}.")
+        raise InputError(f"{option} needs two classes, but {_more_than_two(pairs, classes)}.")
+    signs = {sign for truth, output in pairs for column in (truth, *columns_of([output])) for sign in column.currencies}
+    if len(signs) > 1:
+        raise InputError(f"{pairs[0][0].file} has amounts in {listed(sorted(signs))}. Convert them to one currency.")
     return task, classes
+
+
+def _more_than_two(pairs: Sequence[Answer], classes: Classes) -> str:
+    truth = pairs[0][0]
+    if not classes.names:
+        return f"{truth.title} holds quantities"
+    true = {classes.find(level) for own, _ in pairs if not own.bracketed for level in own.factor.levels} - {None}
+    for column in columns_of(output for _, output in pairs) if 0 < len(true) <= 2 else ():
+        labels = column.headers or (column.factor.levels if is_discrete(column) else ())
+        if extra := [label for label in labels if classes.find(label) not in {*true, None}]:
+            return (
+                f"{column.title} also holds {listed(extra, 4)}. Where that means no answer, empty the cell and give "
+                "--missing-is-wrong or --drop-missing"
+            )
+    return f"{truth.title} holds {len(classes.names)}: {listed(classes.names, 6)}"
 
 
 def _task_and_classes(pairs: Sequence[Answer], options: Options, notes: list[Note]) -> tuple[TaskName, Classes]:
@@ -33,10 +50,13 @@ def _task_and_classes(pairs: Sequence[Answer], options: Options, notes: list[Not
     asked, truths = None if options.task == "benchmark" else options.task, [truth for truth, _ in pairs]
     if any(truth.is_matrix for truth in truths):
         if asked not in (None, "multilabel") or not all(truth.is_matrix for truth in truths):
-            raise InputError(f"{truths[0].title}: only a multilabel task has several truths a row. Give --truth.")
+            raise InputError(
+                f"{truths[0].title}: only a multilabel task has several truths a row, and then every file has. Leave "
+                "out --task, or name a column that has one truth a row."
+            )
         labels = label_names(truths, [c for _, output in pairs for c in (output.pred, output.score) if c is not None])
         if len(labels) < 2:
-            raise InputError(f"{truths[0].title} holds fewer than two labels. Check --truth and --task.")
+            raise InputError(f"{truths[0].title} holds fewer than two labels, so the task is not multilabel.")
         return "multilabel", Classes(labels, {})
     if asked == "regression" or (asked is None and any(_is_quantity(*pair) for pair in pairs)):
         return "regression", Classes((), {})
@@ -66,7 +86,7 @@ def _check_not_probabilities(truth: Column, pred: Column) -> None:
     if pred.within_one:
         raise InputError(
             f"{pred.title} looks like a probability, but {quoted(truth.name)} has {len(truth.keys - MISSING)} values "
-            "and not two. Mend the truth, or give --task regression."
+            "and not two. Mend the truth, leave values out with --ignore-label, or give --task regression."
         )
 
 

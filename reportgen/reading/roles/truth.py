@@ -10,19 +10,21 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.predictions import Array
-from reportgen.reading.labels import label_key
-from reportgen.reading.numerals import MISSING
+from reportgen.reading import limits
+from reportgen.reading.labels import label_key, label_number
+from reportgen.reading.numerals import MISSING, parse_number
 from reportgen.reading.roles.label_sets import holds_flags, label_sets
 from reportgen.reading.roles.producers import openml_truth
 from reportgen.reading.sources.values import named_codes
 from reportgen.reading.table.column import Column, is_discrete, stack
-from reportgen.reading.table.factors import relabel, reorder
 from reportgen.reading.table.table import Table, unclaimed
 from reportgen.reading.vocabulary import MEASURES, PRED, PREDICTIVE, TARGET, TRUTH, Name, parse_name, squash
-from reportgen.reading.wording import listed
+from reportgen.reading.wording import listed, some
+from reportgen.results import Note
 from reportgen.stats.arrays import has_fraction
 from reportgen.stats.codes import combine, densify
 
+_PADDING = "-100"
 _FLAGS = {"0", "1"}
 
 
@@ -96,7 +98,7 @@ def find_truth(table: Table, options: Options, others: Sequence[str] = ()) -> Co
         )
     columns = table.columns(names)
     if len(columns) == 1:
-        return _expanded(columns[0], options)
+        return _expanded(_as_predicted(table, columns[0], options), options)
     if _are_labels(columns, options, by_name=not others):
         return _collapsed(stack(columns, _distinctive_parts(names)), options)
     fitting = _fitting_predictions(table, columns)
@@ -105,17 +107,12 @@ def find_truth(table: Table, options: Options, others: Sequence[str] = ()) -> Co
     return fitting[0]
 
 
-def hits(pred: Column, truth: Column) -> Array:
-    """Which rows have the same label in both."""
-    labels = relabel(truth.factor, label_key)
-    return np.asarray(reorder(relabel(pred.factor, label_key), labels.levels).codes == labels.codes)
-
-
-def is_near(pred: Column, truth: Column, share: float) -> bool:
-    """Whether the squared errors are below this share of the truth's variance."""
-    errors = pred.loose_numbers - truth.loose_numbers
-    known = np.isfinite(errors)
-    return bool(known.any() and np.mean(errors[known] ** 2) < share * np.var(truth.loose_numbers[known]))
+def _as_predicted(table: Table, truth: Column, options: Options) -> Column:
+    """Of a truth that is given both in words and in codes, the spelling that the predictions have."""
+    named = [name for name in unclaimed(table, options) if parse_name(name).role in ("truth", "target")]
+    twins = [twin for twin in table.columns(named) if twin is not truth and _same_partition(truth, twin)]
+    fitting = _fitting_predictions(table, [truth, *twins]) if twins else [truth]
+    return truth if truth in fitting else fitting[0]
 
 
 def _are_labels(columns: Sequence[Column], options: Options, by_name: bool) -> bool:
@@ -168,3 +165,25 @@ def _collapsed(matrix: Column, options: Options) -> Column:
         return matrix
     names = matrix.headers or tuple(map(str, range(matrix.cells.shape[1])))
     return replace(matrix, cells=named_codes(matrix.cells.argmax(axis=1), names), headers=names)
+
+
+def ignored_rows(truth: Column, options: Options, notes: list[Note]) -> Array | None:
+    """Those with an `--ignore-label`, or with PyTorch's mark for padding beside class numbers."""
+    labels = list(options.ignore_label)
+    if truth.bracketed:
+        if labels:
+            raise InputError(f"--ignore-label needs one truth a row, but {truth.title} holds several.")
+        return None
+    if truth.numeric and options.task != "regression" and is_discrete(truth) and _PADDING in truth.keys:
+        others = [label_number(key) for key in truth.keys - MISSING - {_PADDING}]
+        numbered = [number for number in others if number is not None and 0 <= number < limits.CLASSES]
+        labels += [_PADDING] if len(numbered) == len(others) and min(numbered, default=2) <= 1 else []
+    if not labels:
+        return None
+    if truth.fractional:
+        rows = np.isin(truth.loose_numbers, [number for label in labels if (number := parse_number(label)) is not None])
+    else:
+        keys = set(map(label_key, labels))
+        rows = np.array([label_key(level) in keys for level in truth.factor.levels] + [False])[truth.factor.codes]
+    notes.append(truth.note("labels_ignored", labels=some(dict.fromkeys(labels)), rows=int(rows.sum())))
+    return rows if rows.any() else None

@@ -5,9 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+
 from reportgen.errors import InputError
 from reportgen.reading.sources.files import Data, Declared, Source
 from reportgen.reading.sources.frames import (
+    as_frame,
     check_same_order,
     columns_of_frame,
     headers_of,
@@ -20,18 +23,30 @@ from reportgen.reading.sources.raw import columnar
 FRAME_OPTIONS = "reportgen"
 """The key, in a DataFrame's `attrs`, of options that its maker knows and its values may not show."""
 _SINGLE_COLUMNS = ("truth", "id", "model_column", "fold", "repeat", "split", "group", "weight", "count")
+_COLUMNS = (*_SINGLE_COLUMNS, "pred", "score", "by")
 _IN_MEMORY = "data"
 _ONLY_MODEL = "model"
 
 
 def gather(inputs: Sequence[object], keywords: Mapping[str, object]) -> tuple[list[Source], dict[str, object]]:
     """Sources for `read`, and the keywords with a column's name in the place of each array."""
-    options = dict(keywords)
-    for frame in (value for value in inputs if is_pandas(value, "DataFrame")):
-        options = getattr(frame, "attrs", {}).get(FRAME_OPTIONS, {}) | options
+    inputs = [_framed(value) for value in inputs]
+    options = {key: _framed(value) if key in _COLUMNS else value for key, value in keywords.items()}
+    for frame in inputs:
+        known = getattr(frame, "attrs", {}).get(FRAME_OPTIONS, {}) if is_pandas(frame, "DataFrame") else {}
+        options = {key: value for key, value in known.items() if key not in _COLUMNS or value in frame} | options
+    for value in inputs:
+        if not (_holds_tables(value) or _is_array(value)):
+            raise InputError(
+                f"evaluate cannot read a {type(value).__name__}. It takes paths, arrays, lists of dicts, and frames "
+                "that have Arrow's stream interface. Collect a lazy frame first."
+            )
     if _are_arrays(inputs):
         if len(inputs) != 2 or options.get("truth") is not None or options.get("pred") is not None:
-            raise InputError("Give the truth and then the predictions, as in evaluate(y_true, {'a': a, 'b': b}).")
+            raise InputError(
+                f"evaluate cannot read {' and '.join(f'a {type(value).__name__}' for value in inputs)} as a table. For "
+                "arrays, give the truth and then the predictions, as in evaluate(y_true, {'a': a, 'b': b})."
+            )
         options["truth"], options["pred"], inputs = *inputs, ()
     tables = [data for value in inputs for data in _tables(value)]
     arrays = {key: options[key] for key in _SINGLE_COLUMNS if _is_array(options.get(key))}
@@ -47,6 +62,16 @@ def gather(inputs: Sequence[object], keywords: Mapping[str, object]) -> tuple[li
     if tables:
         return [replace(data, added=cells, headers=headers, models=models) for data in tables], options
     return [Data(columnar(_IN_MEMORY, cells), _ONLY_MODEL, headers=headers, models=models)], options
+
+
+def _framed(value: Any) -> Any:
+    """Also in a dict by name, or in a list of frames."""
+    if isinstance(value, dict):
+        return {key: as_frame(item) for key, item in value.items()}
+    value = as_frame(value)
+    if isinstance(value, list | tuple) and value and hasattr(type(value[0]), "__arrow_c_stream__"):
+        return [as_frame(item) for item in value]
+    return value
 
 
 def _is_path(value: object) -> bool:
@@ -112,6 +137,8 @@ def _take_slices(options: dict[str, object], arrays: dict[str, object]) -> None:
     value: Any = options.get("by")
     if not _is_array(value) or (_are_names(value) and len(set(value)) == len(value)):
         return
+    if isinstance(value, pa.Table):
+        value = dict(zip(value.column_names, value.columns, strict=True))
     named = value.items() if isinstance(value, Mapping) or is_frame(value) else [(getattr(value, "name", None), value)]
     slices = {"by" if name is None else str(name): values for name, values in named}
     # A slice may be called as a role is, such as `group`.

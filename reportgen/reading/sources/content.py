@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,7 +20,13 @@ from reportgen.errors import InputError
 from reportgen.reading import limits
 from reportgen.reading.wording import listed
 
-_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd": lambda stream: pa.CompressedInputStream(stream, "zstd"),
+    rb"\x04\x22\x4d\x18": lambda stream: pa.CompressedInputStream(stream, "lz4"),
+}
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
 _MOST_MESS = 4
 """The library expects prose. The same two labels on every line look far messier to it than that."""
@@ -55,7 +62,7 @@ class Content:
 def decompressed(content: Content) -> Content:
     start = content.head(8)
     for magic, unpacker in _UNPACKERS.items():
-        if start.startswith(magic):
+        if re.match(magic, start):
             with content.open() as stream, unpacker(stream) as unpacked:
                 return _bounded(content, unpacked)
     return content
@@ -84,22 +91,25 @@ def _check_size(content: Content, size: int) -> None:
         )
 
 
-def as_utf8(content: Content, encoding: str | None) -> Content:
-    if encoding is None:
-        sample = content.head(_SAMPLE_BYTES)
-        whole_lines = sample[: sample.rfind(b"\n")] if len(sample) == _SAMPLE_BYTES else sample
-        matches = charset_normalizer.from_bytes(
-            whole_lines, cp_isolation=_ENCODINGS, threshold=_MOST_MESS, preemptive_behaviour=False
-        )
-        # They come best first, but accented UTF-8 can outscore itself as Chinese.
-        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-        if match is None:
-            raise InputError(f"{content.file} is neither text nor a known format. If it is text, give --encoding.")
-        encoding = match.encoding
+def detect_encoding(content: Content) -> str:
+    sample = content.head(_SAMPLE_BYTES)
+    whole_lines = sample[: sample.rfind(b"\n")] if len(sample) == _SAMPLE_BYTES else sample
+    matches = charset_normalizer.from_bytes(
+        whole_lines, cp_isolation=_ENCODINGS, threshold=_MOST_MESS, preemptive_behaviour=False
+    )
+    # They come best first, but accented UTF-8 can outscore itself as Chinese.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if match is None:
+        raise InputError(f"{content.file} is neither text nor a known format. If it is text, give --encoding.")
+    return match.encoding
+
+
+def as_utf8(content: Content, encoding: str, given: bool) -> Content:
     try:
         return content if encoding == "utf_8" else replace(content, data=content.head().decode(encoding).encode())
     except (LookupError, UnicodeError):
-        raise InputError(f"{content.file} cannot be read as {encoding}. Give its --encoding, such as gbk.") from None
+        advice = "Leave the option out to have it detected." if given else "Give its --encoding, such as gbk."
+        raise InputError(f"{content.file} cannot be read as {encoding}. {advice}") from None
 
 
 @contextmanager

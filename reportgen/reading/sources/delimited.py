@@ -2,7 +2,7 @@
 
 import csv
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -10,15 +10,18 @@ import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.errors import InputError
+from reportgen.options import Options
 from reportgen.reading import limits
-from reportgen.reading.numerals import Mark, decimal_mark
+from reportgen.reading.numerals import Mark, decimal_mark, parse_number
 from reportgen.reading.sources.content import Content
-from reportgen.reading.sources.raw import Columnar, Header, Sheet, Sheets, unique_names
+from reportgen.reading.sources.raw import Columnar, Header, NoRowsError, Sheet, Sheets, unique_names
 from reportgen.reading.sources.values import Values, values_of_arrow
 from reportgen.reading.wording import quoted
 
 # Commas come last, since they also stand inside the numbers of files that the others separate.
 _SEPARATORS = "\t;|,"
+_OF_CLASSES = ("binary", "multiclass")
+_LONG_ID = 12
 _HEAD_BYTES = 2**21
 _HEAD_ROWS = 100
 _SNIFFED_ROWS = 30
@@ -29,11 +32,14 @@ _ASIDE = re.compile(r"[\s,;|\x1a]*|\s*(?:```|# |% ).*")
 class _Dialect:
     separator: str
     quote: str = '"'
+    escape: str | None = None
 
     def split(self, lines: list[str]) -> tuple[list[list[str]], list[int]]:
         """The first rows, and how many lines come before each. Comments count as empty."""
         visible = ("\n" if _ASIDE.fullmatch(line.rstrip()) else line for line in lines)
-        reader = csv.reader(visible, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True)
+        reader = csv.reader(
+            visible, delimiter=self.separator, quotechar=self.quote, escapechar=self.escape, skipinitialspace=True
+        )
         rows, starts = [], [0]
         try:
             for row in islice(reader, _HEAD_ROWS):
@@ -44,12 +50,13 @@ class _Dialect:
         return rows, starts
 
 
-def read_delimited(content: Content) -> Sheets:
+def read_delimited(content: Content, options: Options) -> Sheets:
     head = content.head(_HEAD_BYTES)
     raw = head.splitlines(keepends=True)[: -1 if len(head) == _HEAD_BYTES else None][: limits.COLUMNS]
     arff = _arff_header(raw) if re.search(rb"(?i)@relation", head[:50_000]) else None
     lines = [line.decode("utf-8-sig", errors="replace") for line in raw[: 2000 + (arff.body if arff else 0)]]
     dialect = _Dialect(",", "'") if arff else _find_dialect(lines)
+    dialect = replace(dialect, escape="\\") if _escapes_quotes(head, dialect) else dialect
     rows, starts = dialect.split(lines)
     if not arff and not any(map(any, rows)):
         raise InputError(f"{content.file} is empty, or has no rows of a table near its start.")
@@ -59,11 +66,16 @@ def read_delimited(content: Content) -> Sheets:
         examples = [row for row in dialect.split(lines[skipped:])[0] if len(row) == len(header.names)]
         mark = decimal_mark(cell for row in examples for cell in row[:50] if "," in cell) or "."
         offset, quoted = sum(map(len, raw[:skipped])), dialect.quote.encode() in head
-        body = _Body(content, dialect, header, offset, mark, examples, quoted)
+        body = _Body(content, dialect, header, offset, mark, examples, quoted, options.task in _OF_CLASSES)
         return Columnar(content.file, header.names, body.read, skipped + 1, mark)
 
     commented = dialect.split([lines[0][2:]])[0] if lines[0].startswith("# ") else []
     return Sheets(content.file, [Sheet("", rows, below, arff, commented[0] if commented else ())])
+
+
+def _escapes_quotes(text: bytes, dialect: _Dialect) -> bool:
+    """Spark writes a quote as \\". In other files those two can only end a cell, or come before a second quote."""
+    return b'\\"' in text and bool(re.search(rb'\\"[^"\r\n' + re.escape(dialect.separator.encode()) + b"]", text))
 
 
 def _find_dialect(lines: list[str]) -> _Dialect:
@@ -103,12 +115,16 @@ class _Body:
     mark: Mark
     examples: list[list[str]]
     quoted: bool
+    of_classes: bool
+    """Whether the user says that there are classes, whose codes may look like decimals."""
 
     def read(self, names: list[str]) -> dict[str, Values]:
         positions = {name: position for position, name in enumerate(self.header.names)}
         try:
             table = self._parse({name: self._type(positions[name]) for name in names})
         except pa.ArrowInvalid:
+            if self.dialect.escape is None and _escapes_quotes(self.content.head(), self.dialect):
+                return replace(self, dialect=replace(self.dialect, escape="\\"), quoted=True).read(names)
             table = self._parse_with_care(names)
         columns = zip(names, table.columns, strict=True)
         return {
@@ -122,14 +138,20 @@ class _Body:
             return pa.int64()
         decimal = re.compile(rf"[-+]?\d*(?:[{self.mark}]\d+)?(?:[eE][-+]?\d+)?")
         if all(map(decimal.fullmatch, cells)) and any(self.mark in cell for cell in cells):
-            return pa.float64()
+            digits = max(len(cell.partition(self.mark)[0].lstrip("+-0")) for cell in cells if self.mark in cell)
+            # 250.1 and 250.10 may be two classes, and a float would round a long id.
+            above_one = any(abs(parse_number(cell, self.mark) or 0) > 1 for cell in cells)
+            few = 2 * len(cells) <= len(self.examples) or len(self.examples) < _HEAD_ROWS
+            codes = self.mark == "." and above_one and (self.of_classes or few)
+            if not codes and digits < _LONG_ID:
+                return pa.float64()
         return pa.dictionary(pa.int32(), pa.string()) if len(cells) < len(self.examples) / 4 else pa.string()
 
     def _parse(self, types: dict[str, Any], on_ragged: Any = None) -> Any:
         careful = on_ragged is not None
         with self.content.open_arrow() as stream:
             if self.offset >= stream.size():
-                raise InputError(f"{self.content.file} has a header but no rows.")
+                raise NoRowsError(f"{self.content.file} has a header but no rows.")
             stream.seek(self.offset)
             return pyarrow.csv.read_csv(
                 stream,
@@ -141,6 +163,7 @@ class _Body:
                 pyarrow.csv.ParseOptions(
                     delimiter=self.dialect.separator,
                     quote_char=self.dialect.quote,
+                    escape_char=self.dialect.escape or False,
                     newlines_in_values=careful or self.quoted,
                     ignore_empty_lines=False,
                     invalid_row_handler=on_ragged,

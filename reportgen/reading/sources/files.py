@@ -2,7 +2,6 @@
 
 import glob
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -13,15 +12,12 @@ from pathlib import Path
 from reportgen.errors import InputError, did_you_mean
 from reportgen.options import Options
 from reportgen.reading.labels import natural_order
+from reportgen.reading.sources.folders import FILE_NUMBERS, check_not_versioned, parts_of, visible
 from reportgen.reading.sources.raw import Columnar
 from reportgen.reading.sources.values import Values
 
 STDIN = "-"
 _STDIN_DESCRIPTOR = 0
-FILE_NUMBERS = {
-    "fold": re.compile(r"(?i)(?:(?<!scaf)k?fold|(?<![a-z])part|折)[-_ =]?(\d+)"),
-    "repeat": re.compile(r"(?i)(?<![a-z])(?:repeat|rep)[-_ =]?(\d+)"),
-}
 
 Declared = tuple[str, str | None, str | None]
 """A model that the caller gave as arrays: its name, and its columns of predictions and of scores."""
@@ -114,6 +110,8 @@ def expand(sources: Iterable[Source]) -> list[Data]:
             expanded.append(replace(data, origin=Pipe()))
         else:
             for path in _matches(os.fspath(data.origin)):
+                if path.suffix == ".parquet" or path.is_dir():
+                    check_not_versioned(path)
                 expanded.append(replace(data, origin=path if path.is_file() or path.is_dir() else Pipe(path)))
     return expanded
 
@@ -121,33 +119,18 @@ def expand(sources: Iterable[Source]) -> list[Data]:
 def _matches(given: str) -> list[Path]:
     path = Path(os.path.expanduser(given))
     if os.path.exists(path) and given:
-        inside = sorted(_visible(path), key=lambda file: natural_order(file.name)) if path.is_dir() else []
+        inside = sorted(visible(path), key=lambda file: natural_order(file.name)) if path.is_dir() else []
         if (
             path.is_dir()
             and not parts_of(path)
             and not (inside and all(FILE_NUMBERS["fold"].match(f.name) for f in inside))
         ):
-            raise InputError(f"{given} is a folder with no Parquet parts. Give its files, as in {path / '*.csv'}.")
+            raise InputError(f"{given} is a folder with no parts of a table. Give its files, as in {path / '*.csv'}.")
         return inside if inside and not parts_of(path) else [path]
     matches = map(Path, sorted(glob.glob(str(path), recursive=True), key=natural_order))  # noqa: PTH207
     if found := [match for match in matches if os.path.isfile(match) or parts_of(match)]:
         return found
     if os.path.islink(path):
         raise InputError(f"{given} is a link that leads to no file.")
-    beside = [file.name for file in _visible(path.parent)] if os.path.isdir(path.parent) else []
+    beside = [file.name for file in visible(path.parent)] if os.path.isdir(path.parent) else []
     raise InputError(f"There is no file {given!r}.{did_you_mean(path.name, beside[:2000])}")
-
-
-def _visible(folder: Path) -> list[Path]:
-    return [file for file in folder.glob("*") if not file.name.startswith((".", "_"))]
-
-
-def parts_of(folder: Path) -> list[Path]:
-    """The Parquet files of a folder and of its `key=value` partitions."""
-    parts = []
-    for entry in sorted(_visible(folder)):
-        if entry.is_dir() and "=" in entry.name:
-            parts += parts_of(entry)
-        elif entry.suffix.casefold() in (".parquet", ".pq"):
-            parts.append(entry)
-    return parts

@@ -1,13 +1,15 @@
 """The caller's DataFrames, Series, arrays and lists as cells. pandas is never imported: its objects bring it."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import InputError
+from reportgen.reading.sources.arrow_files import columns_of_arrow
 from reportgen.reading.sources.raw import Columnar, unique_names
 from reportgen.reading.sources.values import Values, text_of, values_of_arrow, values_of_numpy, values_of_objects
 
@@ -18,25 +20,58 @@ def is_pandas(value: object, *kinds: str) -> bool:
 
 
 def is_frame(value: object) -> bool:
-    return is_pandas(value, "DataFrame") or isinstance(value, pa.Table)
+    return is_pandas(value, "DataFrame") or isinstance(value, pa.Table | Records)
+
+
+@dataclass(frozen=True)
+class Records:
+    """Rows as dicts."""
+
+    rows: Sequence[Mapping[Any, Any]]
+
+
+def as_frame(value: Any) -> Any:
+    """Any library's table as one that `is_frame`, and its column as an Arrow array. All else stays as it is."""
+    if is_frame(value) or is_pandas(value, "Series") or isinstance(value, str | bytes | np.ndarray | Mapping):
+        return value
+    if hasattr(type(value), "__arrow_c_stream__"):
+        streamed = pa.chunked_array(value)
+        return pa.Table.from_struct_array(streamed) if pa.types.is_struct(streamed.type) else streamed
+    if not isinstance(value, Iterable):
+        return value
+    # An iterator can be gone through only once.
+    items = list(value) if isinstance(value, Iterator) else value
+    first = next(iter(items), None)
+    if isinstance(first, pa.RecordBatch):
+        return pa.Table.from_batches(items)
+    return Records(list(items)) if isinstance(first, Mapping) else items
 
 
 def columns_of_frame(file: str, frame: Any) -> Columnar:
     if isinstance(frame, pa.Table):
-        columns = dict(zip(unique_names(frame.column_names), frame.columns, strict=True))
-    else:
-        index = frame.index
-        levels = [index.get_level_values(at) for at, name in enumerate(index.names) if name is not None]
-        levels = [level for level in levels if level.name not in frame.columns]
-        names = [*(level.name for level in levels), *frame.columns]
-        spelled = (" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names)
-        values = [*levels, *(frame.iloc[:, at] for at in range(frame.shape[1]))]
-        columns = dict(zip(unique_names(spelled), values, strict=True))
+        frame = frame.rename_columns(unique_names(frame.column_names))
+        return columns_of_arrow(file, frame.schema, frame.column)
+    if isinstance(frame, Records):
+        if not all(isinstance(row, Mapping) for row in frame.rows):
+            raise InputError("The rows are dicts at first, and then something else.")
+        keys = {str(key): key for row in frame.rows for key in row}
+        return Columnar(
+            file, list(keys), lambda names: {n: values_of(n, [row.get(keys[n]) for row in frame.rows]) for n in names}
+        )
+    index = frame.index
+    levels = [index.get_level_values(at) for at, name in enumerate(index.names) if name is not None]
+    levels = [level for level in levels if level.name not in frame.columns]
+    names = [*(level.name for level in levels), *frame.columns]
+    spelled = (" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names)
+    values = [*levels, *(frame.iloc[:, at] for at in range(frame.shape[1]))]
+    columns = dict(zip(unique_names(spelled), values, strict=True))
     return Columnar(file, list(columns), lambda names: {n: values_of(n, columns[n]) for n in names})
 
 
 def headers_of(value: Any) -> tuple[str, ...] | None:
     """The names of a matrix's columns, unless they only count them."""
+    if isinstance(value, pa.Table) and value.num_columns > 1:
+        return tuple(value.column_names)
     if not is_pandas(value, "DataFrame") or is_pandas(value.columns, "RangeIndex") or value.shape[1] < 2:
         return None
     return tuple(map(text_of, value.columns))
@@ -47,6 +82,8 @@ def values_of(name: str, value: Any) -> Values:
         return _cells_of_series(value)
     if isinstance(value, pa.Array | pa.ChunkedArray):
         return values_of_arrow(value)
+    if isinstance(value, pa.Table):
+        return values_of(name, np.column_stack([column.to_numpy() for column in value.columns]))
     if isinstance(value, Sequence) and not isinstance(value, str | bytes):
         return values_of_objects([item.tolist() if hasattr(item, "tolist") else item for item in value])
     if is_pandas(value, "DataFrame") and value.shape[1] > 1 and all(kind.kind in "biuf" for kind in value.dtypes):

@@ -18,6 +18,10 @@ VALUES = "values"
 Grid = Sequence[Sequence[str]]
 
 
+class NoRowsError(InputError):
+    """A file has a header alone, which is no fault in one part of a table."""
+
+
 @dataclass(frozen=True)
 class Columnar:
     """Named columns of one length, read when they are asked for."""
@@ -30,6 +34,8 @@ class Columnar:
     mark: Mark = "."
     headers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The column names inside those columns that are matrices."""
+    passed_over: Sequence[str] = ()
+    """What the file has beside its columns."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,8 @@ class NamedArrays:
 
     file: str
     arrays: dict[str, Array]
+    pickled: Sequence[str] = ()
+    """Arrays of objects, which are never opened."""
 
 
 Raw = Columnar | Sheets | Document | NamedArrays

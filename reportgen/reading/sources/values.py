@@ -1,7 +1,7 @@
 """The two forms that every format's values are brought to: a NumPy array of numbers, or Arrow text."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.predictions import Array
+from reportgen.reading import limits
 from reportgen.reading.numerals import spell
 from reportgen.reading.sources.arrow import Arrow, chunks_of, from_numpy, from_texts, to_numpy
 
 Values = Array | Arrow
 """Numbers or Booleans with NaN for missing, as (n,) or (n, k); or text, plain or dictionary-encoded."""
+_FLOAT_DIGITS = 15
+
+
+def is_spark_vector(fields: Iterable[str]) -> bool:
+    return {"type", "values"} <= set(fields := list(fields)) <= {"type", "size", "indices", "values"}
+
+
+def _dense(vector: dict[str, Any]) -> list[float]:
+    """Spark's type 1 is dense, and its type 0 lists only the entries that are not zero."""
+    if vector.get("indices") is None or vector["type"] == 1:
+        return vector["values"]
+    if not 0 < vector["size"] <= limits.CLASSES:
+        return []
+    given = dict(zip(vector["indices"], vector["values"], strict=False))
+    return [given.get(index, 0.0) for index in range(vector["size"])]
 
 
 def is_text(kind: Any) -> bool:
@@ -23,9 +39,20 @@ def is_text(kind: Any) -> bool:
 def values_of_arrow(values: Arrow) -> Values:
     kind = values.type
     if pa.types.is_dictionary(kind):
-        return values_of_arrow(values.cast(kind.value_type))
+        decoded = (
+            pa.dictionary(kind.index_type, pa.large_string()) if pa.types.is_string_view(kind.value_type) else kind
+        )
+        return values_of_arrow(values.cast(decoded).cast(decoded.value_type))
     if is_text(kind):
         return values
+    if pa.types.is_string_view(kind) or pa.types.is_null(kind):
+        return values.cast(pa.large_string())
+    if pa.types.is_decimal(kind) and kind.precision > _FLOAT_DIGITS:
+        # As floats, long ids would be rounded into each other.
+        return values.cast(pa.large_string())
+    if pa.types.is_struct(kind) and is_spark_vector(field.name for field in kind):
+        dense = pc.min(pc.struct_field(values, "type")).as_py() == 1
+        return values_of_arrow(pc.struct_field(values, "values")) if dense else values_of_objects(values.to_pylist())
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return to_numpy(values if kind == pa.float32() else values.cast(pa.float64()))
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
@@ -51,6 +78,8 @@ def values_of_numpy(values: Array) -> Values:
 def values_of_objects(values: Sequence[Any]) -> Values:
     """From Python's values, as JSON, a workbook or a caller gives them."""
     kinds = set(map(type, values))
+    if kinds - {type(None)} == {dict} and all(value is None or is_spark_vector(value) for value in values):
+        return values_of_objects([value and _dense(value) for value in values])
     if kinds == {str}:
         return from_texts(values)
     if kinds <= {float, int, type(None)} and float in kinds and all(abs(v) < 2**53 for v in values if type(v) is int):

@@ -15,7 +15,16 @@ from reportgen.errors import InputError
 from reportgen.predictions import Array, Factor
 from reportgen.reading import limits
 from reportgen.reading.labels import label_key, natural_order
-from reportgen.reading.numerals import MISSING, Mark, decimal_mark, is_number, parse_number, spell
+from reportgen.reading.numerals import (
+    CURRENCY,
+    MAYBE_LABELS,
+    MISSING,
+    Mark,
+    decimal_mark,
+    is_number,
+    parse_number,
+    spell,
+)
 from reportgen.reading.sources import values as forms
 from reportgen.reading.sources.arrow import Arrow, encode, from_numpy, to_numpy
 from reportgen.reading.sources.values import Values
@@ -152,14 +161,41 @@ class Column:
         """The numbers, and the first row of text."""
         if isinstance(self.cells, np.ndarray):
             return self.cells.astype(np.float64, copy=False), None
-        if self.mark == "." and forms.is_text(self.cells.type):
-            try:
-                return to_numpy(pc.utf8_trim_whitespace(self.cells).cast(pa.float64())), None
-            except pa.ArrowInvalid:
-                pass
+        if self.mark == "." and (numbers := self._cast()) is not None:
+            return numbers, None
         numbers, bad = self._parse([*self.factor.levels, ""])
         codes = self.factor.codes
         return numbers[codes], int(bad[codes].argmax()) if bad.any() else None
+
+    def _cast(self) -> Array | None:
+        """Arrow's reading of plain numbers and of dollars, which is many times quicker than ours."""
+        cells: Arrow = self.cells
+        codes, texts = (None, cells) if forms.is_text(cells.type) else self._encoded
+        texts = pc.utf8_trim_whitespace(texts)
+        if "$" in self.text(0):
+            dollars = pc.match_substring_regex(texts, r"^-?\$\d{1,3}(,?\d{3})*(\.\d+)?$")
+            texts = pc.if_else(dollars, pc.replace_substring_regex(texts, "[$,]", ""), texts)
+        try:
+            numbers = to_numpy(texts.cast(pa.float64()))
+        except pa.ArrowInvalid:
+            return None
+        return numbers if codes is None else np.append(numbers, np.nan)[codes]
+
+    @property
+    def currencies(self) -> set[str]:
+        if isinstance(self.cells, np.ndarray) or not re.search(CURRENCY, "".join(self._examples)):
+            return set()
+        return set(re.findall(CURRENCY, "".join(self._encoded[1].drop_null().to_pylist())))
+
+    @property
+    def empty(self) -> bool:
+        if isinstance(self.cells, np.ndarray):
+            return self.cells.dtype.kind == "f" and bool(np.isnan(self.cells[0]).all() and np.isnan(self.cells).all())
+        return not self._examples and not self.keys - (MISSING - MAYBE_LABELS)
+
+    def without(self, rows: Array) -> "Column":
+        """With these rows emptied."""
+        return replace(self, cells=forms.take(self.cells, np.where(rows, -1, np.arange(len(self)))))
 
     @property
     def all_numbers(self) -> bool:

@@ -7,7 +7,7 @@ from reportgen.errors import InputError
 from reportgen.reading import limits
 from reportgen.reading.sources.json_text import too_deep
 from reportgen.reading.sources.raw import VALUES, Columnar, Document, columnar
-from reportgen.reading.sources.values import values_of_objects
+from reportgen.reading.sources.values import is_spark_vector, values_of_objects
 from reportgen.reading.vocabulary import parse_name
 from reportgen.reading.wording import listed
 
@@ -58,10 +58,27 @@ def _all_objects(values: list[Any]) -> bool:
     return set(map(type, values)) - {type(None)} == {dict}
 
 
+def _keys(records: list[Any]) -> list[str]:
+    return list(dict.fromkeys(key for shape in dict.fromkeys(map(tuple, records)) for key in shape))
+
+
+def _are_scattered(records: list[Any], keys: list[str]) -> bool:
+    return len(keys) > limits.COLUMNS or len(keys) * len(records) > 100 * sum(map(len, records)) + 10**6
+
+
+def _has_fields(values: list[Any]) -> bool:
+    """Whether each value is a record of columns. A vector is one value, and so is a bag of words."""
+    if not _all_objects(values):
+        return False
+    records = [value or {} for value in values]
+    keys = _keys(records)
+    return not is_spark_vector(keys) and not _are_scattered(records, keys)
+
+
 def _of_records(records: list[Any]) -> dict[str, list[Any]]:
     records = [record or {} for record in records]
-    keys = list(dict.fromkeys(key for shape in dict.fromkeys(map(tuple, records)) for key in shape))
-    if len(keys) > limits.COLUMNS or len(keys) * len(records) > 100 * sum(map(len, records)) + 10**6:
+    keys = _keys(records)
+    if _are_scattered(records, keys):
         raise ValueError("its records have hardly any keys in common")
     return {key: [record.get(key) for record in records] for key in keys}
 
@@ -70,7 +87,7 @@ def _flatten(columns: dict[str, list[Any]], prefix: str, depth: int = 1) -> Iter
     if depth > limits.JSON_NESTING:
         raise RecursionError
     for key, values in columns.items():
-        if _all_objects(values):
+        if _has_fields(values):
             yield from _flatten(_of_records(values), f"{prefix}{key}.", depth + 1)
         else:
             yield prefix + key, values

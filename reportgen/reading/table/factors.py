@@ -31,3 +31,11 @@ def compact(factor: Factor | None) -> Factor | None:
         return None
     codes, used = densify(factor.codes)
     return Factor(codes, tuple(factor.levels[code] for code in used)) if len(used) > 1 else None
+
+
+def in_one_case(factor: Factor) -> Factor:
+    """Levels that differ only in letter case merge, under their commonest spelling."""
+    sizes = np.bincount(factor.codes + 1, minlength=len(factor.levels) + 1)[1:]
+    rarest_first = sorted(zip(sizes.tolist(), factor.levels, strict=True))
+    spellings = {level.casefold(): level for _, level in rarest_first}
+    return relabel(factor, lambda level: spellings[level.casefold()])

@@ -9,7 +9,7 @@ from reportgen.reading.labels import polarity
 from reportgen.reading.numerals import is_number
 from reportgen.reading.sources.raw import NUMBERED, Columnar, Grid, Header, Sheet, Sheets, unique_names
 from reportgen.reading.table.table import named_columns
-from reportgen.reading.vocabulary import parse_name, squash
+from reportgen.reading.vocabulary import parse_name, split_words, squash
 from reportgen.reading.wording import listed
 
 _TITLE_ROWS = 40
@@ -76,8 +76,33 @@ def _find_header(rows: Grid, options: Options) -> Header:
 
 
 def _is_data(row: list[str], below: Grid, options: Options) -> bool:
-    if known_names([cell for cell in row if polarity(cell) is None], options) or not row[0]:
+    """Whether the first row is like those below it, so that the file has no header."""
+    if not row[0] or (len(row) > 1 and row == list(map(str, range(len(row)))) and _has_decimals(*below)):
         return False
-    if len(row) > 1 and row == list(map(str, range(len(row)))) and any("." in cell for r in below for cell in r):
+    columns = [[other[at] for other in below if other[at]] for at in range(len(row))]
+    words = [cell for cell in row if polarity(cell) is None]
+    # A text may well hold a word such as "true", but a header holds no decimals.
+    telling = [cell for cell in words if len(split_words(cell)) <= 2] if _has_decimals(row) else words
+    if known_names(telling, options):
         return False
-    return all(is_number(cell) or any(other[at] == cell for other in below) for at, cell in enumerate(row))
+    pairs = list(zip(row, columns, strict=True))
+    if all(is_number(cell) or cell in column for cell, column in pairs):
+        return True
+    ordinary = [(cell, column) for cell, column in pairs if not _is_free_text(cell, column)]
+    return bool(ordinary) and all(_is_like(cell, column) for cell, column in ordinary)
+
+
+def _has_decimals(*rows: Sequence[str]) -> bool:
+    return any(is_number(cell) and ("." in cell or "," in cell) for row in rows for cell in row)
+
+
+def _is_free_text(cell: str, column: list[str]) -> bool:
+    """An id or a sentence, which cannot be told from its column's name."""
+    return not is_number(cell) and not any(map(is_number, column)) and 2 * len(set(column)) > len(column)
+
+
+def _is_like(cell: str, column: list[str]) -> bool:
+    """Columns that are named 0 and 1, or 2026 and 2027, hold other kinds of number."""
+    if cell in column:
+        return not _has_decimals(column) or _has_decimals([cell])
+    return is_number(cell) and _has_decimals([cell]) and _has_decimals(column)

@@ -17,6 +17,8 @@ from reportgen.stats.codes import first_repeated
 def identify(columns: Sequence[Column]) -> list[Array]:
     """For each column, non-negative codes that are equal where the ids are, and -1 for an empty cell."""
     distinct = list(dict.fromkeys(columns))
+    for column in distinct:
+        _check_digits(column)
     codes = [whole for column in distinct if (whole := whole_numbers(column)) is not None]
     if len(codes) < len(distinct):
         joined, values = encode(concatenate([_spelled(column) for column in distinct]))
@@ -52,3 +54,12 @@ def _spelled(column: Column) -> Arrow:
     if re.fullmatch(r"\d+\.0", column.text(0)):
         text = pc.replace_substring_regex(text, r"^(\d+)\.0$", r"\1")
     return text
+
+
+def _check_digits(column: Column) -> None:
+    cells = column.cells
+    floats = isinstance(cells, np.ndarray) and cells.dtype.kind == "f" and cells.ndim == 1
+    if floats and (rounded := np.abs(cells) > 2.0 ** (np.finfo(cells.dtype).nmant + 1)).any():
+        column.refuse(
+            int(rounded.argmax()), "an id too long for floating point, which has rounded it. Save it as text."
+        )

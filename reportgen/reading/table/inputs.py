@@ -11,16 +11,19 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.options import Options, as_unicode
+from reportgen.reading.sources.arrow_files import read_delta
 from reportgen.reading.sources.content import Content
-from reportgen.reading.sources.files import FILE_NUMBERS, Data, Declared, Pipe, Source, expand, parts_of
-from reportgen.reading.sources.raw import Columnar
+from reportgen.reading.sources.files import Data, Declared, Pipe, Source, expand
+from reportgen.reading.sources.folders import FILE_NUMBERS, SHARD, is_delta, partition_values, parts_of
+from reportgen.reading.sources.raw import Columnar, NoRowsError
 from reportgen.reading.sources.values import Values, named_codes
 from reportgen.reading.table.shaping import read_table
 from reportgen.reading.table.table import Table, stacked
 from reportgen.reading.vocabulary import parse_name
+from reportgen.reading.wording import listed
 from reportgen.results import Note
 
-_SUFFIXES = re.compile(r"(?i)(?:\.[a-z][a-z0-9]{0,6})?(?:\.(?:gz|bz2|xz|zip))?$")
+_SUFFIXES = re.compile(r"(?i)(?:\.[a-z][a-z0-9]{0,6})?(?:\.(?:gz|bz2|xz|zip|zst|lz4))?$")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Input:
     table: Table
     files: tuple[File, ...]
     models: tuple[Declared, ...] = ()
+    in_parts: bool = False
 
 
 def open_inputs(sources: Iterable[Source], options: Options, hasher: Executor, notes: list[Note]) -> list[Input]:
@@ -75,17 +79,17 @@ def _shortest_names(places: Sequence[str]) -> list[str]:
 
 
 def _without_numbers(place: str, replacement: str) -> str:
-    if not FILE_NUMBERS["fold"].search(place):
+    if not (FILE_NUMBERS["fold"].search(place) or SHARD.search(place)):
         return place
     # Spark adds the job's id after the number.
     place = re.sub(r"(?<=\d)-[0-9a-f-]{36}[^/]*$", "", place)
-    for pattern in FILE_NUMBERS.values():
+    for pattern in (*FILE_NUMBERS.values(), SHARD):
         place = pattern.sub(replacement, place)
     return place
 
 
 def _open(data: Data, name: str, options: Options, hasher: Executor, notes: list[Note]) -> Input:
-    digest = None
+    digest, in_parts = None, isinstance(data.origin, Path) and data.origin.is_dir()
     if isinstance(data.origin, Columnar):
         table = Table.of(data.origin)
     elif isinstance(data.origin, Path) and data.origin.is_dir():
@@ -100,15 +104,28 @@ def _open(data: Data, name: str, options: Options, hasher: Executor, notes: list
     table = table.adding(data.added, data.headers) if data.added or data.headers else table
     if not len(table):
         raise InputError(f"{name} has no rows.")
-    return Input(_place(data), table, (File(name, len(table), digest),), data.models)
+    return Input(_place(data), table, (File(name, len(table), digest),), data.models, in_parts)
 
 
 def _read_folder(name: str, folder: Path, options: Options, notes: list[Note]) -> Table:
-    tables = []
-    for part in parts_of(folder):
-        table = read_table(Content(f"{name}/{part.name}", part), options, notes)
-        partitions = (step.split("=", 1) for step in part.relative_to(folder).parts[:-1])
-        tables.append(table.adding({key: _repeated([value], [len(table)]) for key, value in partitions}))
+    if is_delta(folder):
+        return Table.of(read_delta(name, folder))
+    parts, tables = parts_of(folder), []
+    for part in parts:
+        try:
+            table = read_table(Content(f"{name}/{part.name}", part), options, notes)
+        except NoRowsError:
+            continue
+        values = partition_values(folder, part)
+        tables.append(table.adding({key: _repeated([value], [len(table)]) for key, value in values.items()}))
+    if not tables:
+        raise NoRowsError(f"{name} has no rows.")
+    kinds = {re.sub(r"[0-9a-f-]{8,}|\d+", "", part.name) for part in parts}
+    if len(kinds) > 1 and len(set(map(len, tables))) == 1 and len({part.parent for part in parts}) == 1:
+        raise InputError(
+            f"{name} holds equally long files with names of their own, {listed((part.name for part in parts), 3)}. If "
+            f"each is a model, give {folder / '*'}. If they are one table, call them part-1, part-2 and so on."
+        )
     return stacked(name, [table for table in tables if len(table)] or tables)
 
 
@@ -138,4 +155,4 @@ def _merge(inputs: Sequence[Input], places: Sequence[str]) -> Input:
             table = table.adding({role: _repeated(differing, [len(part) for part in tables])})
     steps = (_SUFFIXES.sub("", step, count=1) for step in _without_numbers(places[0], "\0").split("/"))
     name = "/".join(filter(None, (re.sub(r"[-_. ]*\0[-_. ]*", "_", step).strip("_") for step in steps)))
-    return Input(name or "model", table, tuple(file for one in inputs for file in one.files))
+    return Input(name or "model", table, tuple(file for one in inputs for file in one.files), in_parts=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reportgen.errors import InputError, did_you_mean
-from reportgen.options import Options
+from reportgen.options import NONE, Options
 from reportgen.predictions import Array
 from reportgen.reading import limits
 from reportgen.reading.numerals import Mark
@@ -26,12 +26,20 @@ class Table:
     mark: Mark = "."
     headers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The column names inside those columns that are matrices."""
+    passed_over: Sequence[str] = ()
+    """What the file has beside its columns."""
     _columns: dict[str, Column] = field(default_factory=dict)
 
     @classmethod
     def of(cls, raw: Columnar) -> "Table":
         return cls(
-            raw.file, raw.names, raw.read, lambda row: f"{raw.file}, row {row + raw.first_row}", raw.mark, raw.headers
+            raw.file,
+            raw.names,
+            raw.read,
+            lambda row: f"{raw.file}, row {row + raw.first_row}",
+            raw.mark,
+            raw.headers,
+            raw.passed_over,
         )
 
     def __post_init__(self) -> None:
@@ -89,13 +97,15 @@ class Table:
             return {column.name: column.cells for column in own} | {n: added[n] for n in names if n in added}
 
         names = list(dict.fromkeys([*self.names, *added]))
-        return Table(self.file, names, read, self.locate, self.mark, {**self.headers, **(headers or {})})
+        return Table(
+            self.file, names, read, self.locate, self.mark, {**self.headers, **(headers or {})}, self.passed_over
+        )
 
 
 def named_columns(options: Options) -> list[str]:
     single = options.truth, options.id, options.model_column, options.fold, options.repeat, options.split
     names = *single, options.group, options.weight, options.count, *options.pred, *options.score, *options.by
-    return [name for name in names if name is not None]
+    return [name for name in names if name is not None and name != NONE]
 
 
 def stacked(file: str, tables: Sequence[Table]) -> Table:

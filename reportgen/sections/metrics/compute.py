@@ -24,7 +24,7 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
         return _with_confusion(model, np.reshape(sample.cells, (2, 2)), classes)
 
     def of_each_class(_: Judged, sample: ManyClassSample, model: Model) -> Model:
-        table = per_class(sample, classes)
+        table = per_class(sample, classes[:-1] if sample.context.no_answer else classes)
         support = dict(zip(classes, map(whole, sample.cells.positives), strict=True))
         return replace(model, per_class=table, weakest_classes=weakest_classes(table), support=support)
 

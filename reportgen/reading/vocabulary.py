@@ -74,7 +74,8 @@ SIDELINES = _set("low lo high hi min ci pi bound q quantile interval width secon
 # Whole names that are as often a feature's, as a payment's method or a plant's seed.
 EVERYDAY = _set("method config 方法 seed rep")
 PEOPLE = _set(
-    "patient pat subject subj usubj participant person user customer client member speaker 患者 病人 受试者 用户 客户"
+    "patient pat mrn subject subj usubj participant person user customer client member speaker "
+    "患者 病人 受试者 用户 客户"
 )
 # In a long table of several regression targets, the column that says which.
 VARIABLES = _set(
@@ -184,7 +185,10 @@ def _role(words: tuple[str, ...]) -> str | None:
 
 def names_a_person(name: str) -> bool:
     """As `patient`, `user_id` and `subject_no` do."""
-    return re.sub(r"(?:id|no|nr|nbr|num|number|code|key|uuid|编号|号)$", "", squash(name)) in PEOPLE
+    return (
+        squash(name) == "pid"
+        or re.sub(r"(?:id|no|nr|nbr|num|number|code|key|uuid|编号|号)$", "", squash(name)) in PEOPLE
+    )
 
 
 def full_name(short: str, models: Sequence[str]) -> str:

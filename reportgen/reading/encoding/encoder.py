@@ -44,7 +44,7 @@ def encode_models(plan: Plan, options: Options, earlier_positive: str | None, no
             notes.append(Note("only_training_rows", {"model": name}))
         if cohort.validation_rows_unused:
             notes.append(Note("validation_rows_unused", {"model": name, "rows": cohort.validation_rows_unused}))
-        models.append(model_of(name, cohort, predicted, options, notes))
+        models.append(model_of(name, cohort, predicted, bool(plan.classes.names), options, notes))
     return encoding.settled(models)
 
 

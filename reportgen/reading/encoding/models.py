@@ -44,7 +44,9 @@ class Predicted(NamedTuple):
         return replace(rows, predicted=labels, scores=scores)
 
 
-def model_of(name: str, cohort: Cohort, predicted: Predicted, options: Options, notes: list[Note]) -> EncodedModel:
+def model_of(
+    name: str, cohort: Cohort, predicted: Predicted, of_classes: bool, options: Options, notes: list[Note]
+) -> EncodedModel:
     """Leaves out the rows that weigh nothing and, if allowed, those with no prediction."""
     predicted = _filled_in(predicted, cohort)
     rows, output = predicted.beside(cohort.rows, cohort.places), predicted.output
@@ -56,6 +58,8 @@ def model_of(name: str, cohort: Cohort, predicted: Predicted, options: Options, 
             continue
         if not options.drop_missing:
             cause = f"so the prediction is missing. To leave such rows out ({absent.sum():,}), give --drop-missing."
+            if column is output.pred and of_classes:
+                cause += " To count them as mistakes, give --missing-is-wrong."
             column.refuse(cohort.places.position(int(absent.argmax())), cause)
         without_prediction += how_many(rows.counts, absent)
         usable &= ~absent

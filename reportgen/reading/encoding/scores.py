@@ -137,7 +137,14 @@ def _confidence_scale(scores: Array, predicted: Array, column: Column, options: 
         return None if parted(*sides) and min(map(len, sides)) >= _ROWS_TO_SHOW_A_THRESHOLD else scale
     if not parted(*sides) and sides[0].min() + sides[1].min() >= scale:
         return scale  # The threshold was not one half.
-    return scale if parse_name(column.name).has(CONFIDENCE) and _favoured(scores, predicted) is None else None
+    if not parse_name(column.name).has(CONFIDENCE) or _favoured(scores, predicted) is not None:
+        return None
+    if np.count_nonzero(scores < scale / 2) > max(len(scores) / 4, _ROWS_TO_SHOW_A_THRESHOLD):
+        raise InputError(
+            f"{column.title} is often below one half, where the other of two labels would be the likelier. If it is "
+            "the confidence in the label all the same, give --score-kind confidence. To leave it out, give --pred."
+        )
+    return scale
 
 
 def _favoured(scores: Array, predicted: Array) -> int | None:
@@ -229,8 +236,8 @@ def with_confidence(model: EncodedModel, classes: Classes, notes: list[Note]) ->
     if model.rows.predicted is None:
         raise InputError(
             f"{column.title} holds one score a row, but {quoted(model.cohort.table.truth.name)} has "
-            f"{len(classes.names)} classes: {listed(classes.names, 6)}. Give a score per class, --pred or "
-            "--task regression."
+            f"{len(classes.names)} classes: {listed(classes.names, 6)}. Give a score per class or --pred, or "
+            "leave classes out with --ignore-label. If the truth is a quantity, give --task regression."
         )
     scale = _percent_scale(scores)
     if scale is None:

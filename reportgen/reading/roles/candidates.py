@@ -62,7 +62,7 @@ class Inspector:
         """`pred_se` is a standard error and `prob_se_resnet` a model. Only the values tell which is which."""
         doubtful = self.table.columns([name for name in names if self._parsed(name).doubtful])
         doubtful = [column for column in doubtful if self.looks_predicted(column) and not column.empty]
-        others = [member.column for member in sure] + doubtful
+        others = [member.column for member in sure] or doubtful
         return [
             self.candidate(column, "pred" if parse_name(column.name).has(PRED) else "score")
             for column in doubtful
@@ -129,6 +129,8 @@ class Inspector:
         if self.multilabel or column.bracketed:
             return False
         if candidate.name.has(CODES) and candidate.name.role == "pred":
+            if not self.labels:
+                return not (column.numeric and is_near(column, self.truth, 1))
             return not self.meets(column) or 2 * len(column.keys & self.truth.keys) <= len(column.keys - MISSING)
         return bool(candidate.name.qualifier) and not column.numeric and not self.meets(column)
 

@@ -80,10 +80,12 @@ def is_derived(column: Column, prediction: Column, truth: Column) -> bool:
         return True
     if not (column.fractional or len(column.keys) > 2) or not (prediction.fractional or len(prediction.keys) > 2):
         return False
+    if prediction.within_one and not column.within_one:
+        return False
     gaps = sample(own - predicted)
     bound = max(np.mean(gaps >= 0), np.mean(gaps <= 0)) >= _ONE_SIDED * np.mean(np.isfinite(gaps))
     spread = prediction.within_one and not 0.5 < np.nanmean(own) / (np.nanmean(predicted) or 1) < 2
-    return bool(bound or spread)
+    return bool(bound or spread or (prediction.within_one and same_order(own, abs(predicted - 0.5))))
 
 
 def hits(pred: Column, truth: Column) -> Array:

@@ -1,5 +1,6 @@
 """Which columns are predictions, and which of them belong to one model."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.reading.roles.candidates import Candidate, Inspector, Slot, alike, is_code_of
 from reportgen.reading.roles.label_sets import holds_flags, label_sets
-from reportgen.reading.roles.likeness import hits, is_same_score
+from reportgen.reading.roles.likeness import agreement, as_numbers, hits, is_same_score
 from reportgen.reading.sources.files import Declared
 from reportgen.reading.sources.raw import NUMBERED
 from reportgen.reading.table.column import Column, is_discrete, stack
@@ -23,10 +24,11 @@ from reportgen.reading.vocabulary import (
     parse_name,
     squash,
 )
-from reportgen.reading.wording import listed
+from reportgen.reading.wording import listed, quoted
 from reportgen.stats.arrays import parted, sample
 
 _MANY_TEXTS = 10
+_ROWS_TO_JUDGE = 50
 Models = dict[str, list[Candidate]]
 """By what their names say beside the role. The key is empty for plain names such as `y_pred`."""
 
@@ -60,6 +62,7 @@ def find_outputs(
         if len(outputs) <= 1:
             lone = _with_plain_label(inspector, outputs[0] if outputs else Output(""), free)
             outputs = [lone] if lone.columns else []
+        _check_not_ranked_guesses(inspector, outputs)
     if not outputs:
         raise InputError(
             f"{inspector.table.file}: no column's name says that it is a prediction. Name it with --pred (labels or "
@@ -67,6 +70,19 @@ def find_outputs(
         )
     outputs = [_filled(output) for output in outputs]
     return [_as_sets(output, inspector.truth) for output in outputs] if inspector.multilabel else outputs
+
+
+def _check_not_ranked_guesses(inspector: Inspector, outputs: Sequence[Output]) -> None:
+    """Two models agree now and then. A model's first and second guesses never do."""
+    guesses = [output.pred for output in outputs[:2] if output.pred is not None and not output.pred.bracketed]
+    if len(guesses) < 2 or len(guesses[0]) < _ROWS_TO_JUDGE or not inspector.labels or inspector.multilabel:
+        return
+    if all(map(inspector.meets, guesses)) and len(inspector.keys) > 2 and not hits(*guesses).any():
+        first, second = (quoted(column.name) for column in guesses)
+        raise InputError(
+            f"{inspector.table.file}: {first} and {second} differ in every row, as one model's first and second "
+            f"guesses do. Give --pred {first} or, if they are models, each with a --pred of its own."
+        )
 
 
 def _filled(output: Output) -> Output:
@@ -151,6 +167,10 @@ def _believable(inspector: Inspector, models: Models) -> Models:
 
     if not models.keys().isdisjoint(("", "mean", "median")):
         models = {model: members for model, members in models.items() if not sideline(model)}
+    surer = any(not vague(members) for members in models.values())
+    if plain and surer and vague(plain) and all(_is_unrelated(member.column, inspector.truth) for member in plain):
+        # As a `score` or a `margin` is, that has nothing to do with the task.
+        models, plain = {model: members for model, members in models.items() if model}, []
     if not plain and all(map(vague, models.values())):
         return models
     return {
@@ -158,6 +178,11 @@ def _believable(inspector: Inspector, models: Models) -> Models:
         for model, members in models.items()
         if not model or not vague(members) or all(wanted(member.column) for member in members)
     }
+
+
+def _is_unrelated(column: Column, truth: Column) -> bool:
+    comparable = not column.bracketed and len(column) >= _ROWS_TO_JUDGE and as_numbers(truth) is not None
+    return comparable and agreement(column, truth) < 3 / math.sqrt(min(len(truth), 20_000))
 
 
 def _gives(score: Column, labels: Sequence[Column]) -> bool:

@@ -15,6 +15,7 @@ from reportgen.results import Note
 from reportgen.stats.codes import combine, first_repeated
 
 _FEWEST_LINES = 4
+_FIRST_ROWS = 20_000
 _MOST_OTHER_COLUMNS = 12
 
 
@@ -51,9 +52,16 @@ def _could_count(column: Column) -> bool:
 
 def _is_grouped(columns: Sequence[Column]) -> bool:
     """Whether no two lines are alike, although each column's values come again: what GROUP BY leaves."""
-    if any(column.bracketed or column.distinct > max(0.8 * len(column), 2) for column in columns):
+    if any(column.bracketed or _mostly_new(column) for column in columns):
         return False
     lines = combine(*(column.factor.codes + 1 for column in columns))
     # Where the columns allow far more combinations than there are lines, none need come twice by chance.
     possible = math.prod(column.distinct for column in columns)
     return first_repeated(lines) is None and possible <= max(len(lines) ** 2 / 4, 2 * len(lines))
+
+
+def _mostly_new(column: Column) -> bool:
+    # Scores that hardly repeat in the first rows need no count of all their values.
+    if len(column) > 5 * _FIRST_ROWS and column.take(np.arange(_FIRST_ROWS)).distinct > 0.9 * _FIRST_ROWS:
+        return True
+    return column.distinct > max(0.8 * len(column), 2)

@@ -98,7 +98,7 @@ def _has_decimals(*rows: Sequence[str]) -> bool:
 
 def _is_free_text(cell: str, column: list[str]) -> bool:
     """An id or a sentence, which cannot be told from its column's name."""
-    return not is_number(cell) and not any(map(is_number, column)) and 2 * len(set(column)) > len(column)
+    return cell not in column and not any(map(is_number, [cell, *column])) and 2 * len(set(column)) > len(column)
 
 
 def _is_like(cell: str, column: list[str]) -> bool:

@@ -14,6 +14,7 @@ from reportgen.analysis.benchmark import over_datasets
 from reportgen.analysis.estimates import excludes
 from reportgen.analysis.folds import fold_results
 from reportgen.analysis.significance import comparisons
+from reportgen.options import Options
 from reportgen.predictions import Array, Factor, Rows
 from reportgen.results import Test
 from reportgen.sections.comparison.compute import against_target, target_by_fold
@@ -65,7 +66,7 @@ def _equal_slices(shape: Setting, levels: int, rng: np.random.Generator) -> Alar
     for task in ("binary", "regression"):
         (model,) = draw(replace(shape, task=task), rng, (1,))
         (model,) = judged(task, [replace(model.rows, by={"level": _factor(codes)})])
-        pieces, gaps = slices(model, [])
+        pieces, gaps = slices(model, [TASKS[task].metrics[TASKS[task].headlines[0]]])
         yield f"any slice after Holm, {task}", any(p.p_adjusted is not None and p.p_adjusted < ALPHA for p in pieces)
         for piece in pieces:
             yield f"one slice, {task}", piece.p is not None and piece.p < ALPHA
@@ -117,7 +118,7 @@ def _resampled(repeats: int, folds: int, tested_folds: int, rng: np.random.Gener
 
 def _benchmark(models: int, datasets: int, rng: np.random.Generator) -> Alarms:
     scores = rng.standard_normal((datasets, models)).round(1)
-    _, tests = over_datasets(list("abcdefgh"[:models]), [""] * datasets, scores, "score", "higher", 1 - ALPHA)
+    _, tests = over_datasets(list("abcdefgh"[:models]), [""] * datasets, scores, "score", "higher", Options())
     for id in dict.fromkeys(test.test for test in tests):
         yield (
             f"`{id}`",

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from reportgen.analysis.decision import decided
 from reportgen.analysis.gates import check_rules, gates
 from reportgen.analysis.past import this_run
 from reportgen.analysis.rules import parse_rules
@@ -90,7 +91,7 @@ class Job:
         options = self.options
         past = self._past.matched(predictions.task, model_names(predictions), self._rules, options)
         evaluation = _presented(analyse(predictions, options), options)
-        evaluation = replace(evaluation, gates=gates(evaluation, self._rules, past))
+        evaluation = decided(replace(evaluation, gates=gates(evaluation, self._rules, past)))
         if options.history is None:
             return evaluation
         self._run = this_run(evaluation, predictions, past)

@@ -60,6 +60,9 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     metric: Annotated[str | None, _analysis("ID", "The primary metric, which the verdict rests on.")] = None
     direction: Annotated[Direction | None, _analysis("WAY", "Whether higher or lower benchmark scores win.")] = None
     baseline: Annotated[str | None, _analysis("NAME", "The model that the others are measured against.")] = None
+    margin: Annotated[
+        Positive | None, _analysis("M", "The smallest difference in the primary metric that matters.")
+    ] = None
     threshold: Annotated[float | None, _analysis("T", "Call a row positive when its score is at least T.")] = None
     beta: Annotated[Positive, _analysis("B", "How many times recall counts over precision in F-beta.")] = 2.0
     cost_fp: Annotated[Positive, _analysis("C", "Cost of a false positive.")] = 1.0

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from reportgen.analysis.decision import with_decision
 from reportgen.errors import InputError, ReportgenError
 from reportgen.options import DECLARATIONS, Options, flag
 from reportgen.reading import Data, possible_json
@@ -70,4 +71,4 @@ def _report_in(file: str, content: bytes) -> Saved | None:
     with blaming(file):
         evaluation = decode(content, Evaluation)
         evaluation.model(evaluation.verdict.leader)
-    return Saved(file, evaluation)
+        return Saved(file, with_decision(evaluation))

@@ -60,7 +60,7 @@ def test_the_multilabel_curve_pools_all_labels():
 
 def test_odds_ratios_are_compared_on_the_log_scale_only():
     assert "paired influence, p" in repr(reportgen.evaluate(*CANCER, metric="log_odds_ratio"))
-    assert "No test compares" in repr(reportgen.evaluate(*CANCER, metric="odds_ratio"))
+    assert "no test compares" in repr(reportgen.evaluate(*CANCER, metric="odds_ratio"))
 
 
 def test_stray_bytes_in_a_name_or_title_do_no_harm(tmp_path):

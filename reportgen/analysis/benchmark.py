@@ -47,8 +47,8 @@ def benchmark(table: ScoreTable, options: Options) -> Compared:
     models = [
         Model(name, len(names), {metric: _mean(scores[:, m], metric, scheme)}) for m, name in enumerate(table.models)
     ]
-    ranking, tests = over_datasets(table.models, names, scores, metric, direction, options.confidence)
-    return Compared(metric, direction, models, tests, ranking)
+    ranking, tests = over_datasets(table.models, names, scores, metric, direction, options)
+    return Compared(metric, direction, models, tests, ranking, _means(table, scores, metric, scheme))
 
 
 def _metric_and_direction(table: ScoreTable, options: Options) -> tuple[str, Direction]:
@@ -76,6 +76,10 @@ def _mean(scores: Array, metric: str, scheme: Scheme) -> Estimate:
     return replace(mean, low=known.within_range(mean.low), high=known.within_range(mean.high))
 
 
+def _means(table: ScoreTable, scores: Array, metric: str, scheme: Scheme) -> Callable[[str, float], Estimate]:
+    return lambda name, level: _mean(scores[:, table.models.index(name)], metric, Scheme(scheme.test_to_train, level))
+
+
 def _over_folds(table: ScoreTable, metric: str, direction: Direction, options: Options) -> Compared:
     blocks = fold_analysis.blocks(table.repeats, table.folds)
     scores = np.array([table.scores[rows].mean(axis=0) for rows in blocks.values()])
@@ -89,7 +93,7 @@ def _over_folds(table: ScoreTable, metric: str, direction: Direction, options: O
         Model(name, len(blocks), {metric: _mean(scores[:, m], metric, scheme)}, folds=folds[name])
         for m, name in enumerate(table.models)
     ]
-    tests = fold_analysis.fold_tests(folds, [metric], scheme)
+    tests = with_holm(fold_analysis.fold_tests(folds, [metric], scheme), options.baseline)
     if options.target_error is not None:
         if metric not in ("accuracy", "error_rate") or scores.max() > 1:
             raise InputError(
@@ -100,16 +104,16 @@ def _over_folds(table: ScoreTable, metric: str, direction: Direction, options: O
             fold_analysis.against_target_by_fold(name, errors[:, m], options.target_error, scheme)
             for m, name in enumerate(table.models)
         ]
-    return Compared(metric, direction, models, tests, None)
+    return Compared(metric, direction, models, tests, None, _means(table, scores, metric, scheme))
 
 
-def from_predictions(models: Sequence[Judged], metric: Metric, confidence: float) -> tuple[Ranking | None, list[Test]]:
+def from_predictions(models: Sequence[Judged], metric: Metric, options: Options) -> tuple[Ranking | None, list[Test]]:
     """Rank the models on the data sets where the metric is defined for all of them."""
     by_model = [_by_dataset(model, metric) for model in models]
     names = [name for name in by_model[0] if all(name in values for values in by_model)]
     scores = np.array([[values[name] for values in by_model] for name in names])
     assert metric.direction is not None
-    return over_datasets([model.name for model in models], names, scores, metric.id, metric.direction, confidence)
+    return over_datasets([model.name for model in models], names, scores, metric.id, metric.direction, options)
 
 
 def _by_dataset(model: Judged, metric: Metric) -> dict[str, float]:
@@ -124,13 +128,13 @@ def _by_dataset(model: Judged, metric: Metric) -> dict[str, float]:
 
 
 def over_datasets(
-    models: Sequence[str], datasets: list[str], scores: Array, metric: str, direction: Direction, confidence: float
+    models: Sequence[str], datasets: list[str], scores: Array, metric: str, direction: Direction, options: Options
 ) -> tuple[Ranking | None, list[Test]]:
     if len(models) < 2 or len(datasets) < 2:
         return None, []
     n, k = scores.shape
     ranks = friedman.rank_rows(-scores if direction == "higher" else scores)
-    mean_ranks, critical = ranks.mean(axis=0), friedman.critical_difference(n, k, confidence)
+    mean_ranks, critical = ranks.mean(axis=0), friedman.critical_difference(n, k, options.confidence)
     tests = [
         _attempt("friedman", list(models), metric, lambda: friedman.friedman(ranks), k - 1),
         _attempt("friedman_f", list(models), metric, lambda: friedman.friedman_f(ranks), k - 1),
@@ -141,17 +145,18 @@ def over_datasets(
         width = abs(gap) / friedman.rank_error(n, k)
         p, interval = friedman.range_tail(width, k), Estimate(gap, gap - critical, gap + critical, "nemenyi")
         tests.append(Test("nemenyi", pair, metric, width, p, p, interval))
-        signed_ranks.append(_signed_rank(pair, metric, scores[:, a], scores[:, b]))
+        signed_ranks.append(_signed_rank(pair, metric, scores[:, a], scores[:, b], options.confidence))
         order = np.sign(ranks[:, b] - ranks[:, a])
         tallies.append(Tally(pair, *(int(np.count_nonzero(order == outcome)) for outcome in (1, 0, -1))))
     by_model = dict(zip(models, scores.T.tolist(), strict=True))
     ranking = Ranking(dict(zip(models, mean_ranks.tolist(), strict=True)), critical, datasets, by_model, tallies)
-    return ranking, tests + with_holm(signed_ranks)
+    return ranking, tests + with_holm(signed_ranks, options.baseline)
 
 
-def _signed_rank(pair: list[str], metric: str, first: Array, second: Array) -> Test:
+def _signed_rank(pair: list[str], metric: str, first: Array, second: Array, confidence: float) -> Test:
     differences = friedman.without_float_noise(first - second, max(np.abs(first).max(), np.abs(second).max()))
-    return signed_rank_test(Test("wilcoxon", pair, metric, difference=Estimate(float(differences.mean()))), differences)
+    mean = _mean(differences, "", Scheme(0.0, confidence))
+    return signed_rank_test(Test("wilcoxon", pair, metric, difference=mean), differences)
 
 
 def _attempt(

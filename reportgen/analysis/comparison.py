@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.analysis.estimates import widened
 from reportgen.analysis.judged import Judged
 from reportgen.metrics import labels
 from reportgen.metrics.record import Metric
@@ -40,11 +41,11 @@ def shared_samples(first: Judged, second: Judged) -> tuple[Sample, Sample] | Non
     return (first.sample.on(a[in_first]), second.sample.on(b[in_second])) if len(in_first) else None
 
 
-def with_holm(tests: Sequence[Test]) -> list[Test]:
-    """Adjusted within each family: the pairs that share a test and a metric."""
+def with_holm(tests: Sequence[Test], baseline: str | None) -> list[Test]:
+    """Adjusted within each family: the pairs that share a test and a metric. Those with the baseline are their own."""
     families = defaultdict(list)
     for index, test in enumerate(tests):
-        families[test.test, test.metric].append(index)
+        families[test.test, test.metric, baseline in test.models].append(index)
     adjusted = list(tests)
     for members in families.values():
         for index, p in zip(members, holm([tests[index].p for index in members]), strict=True):
@@ -53,25 +54,41 @@ def with_holm(tests: Sequence[Test]) -> list[Test]:
 
 
 def paired_tests(models: Sequence[Judged], metrics: Sequence[Metric]) -> list[Test]:
-    pairs = [
-        ([first.name, second.name], *samples)
-        for first, second in itertools.combinations(models, 2)
-        if (samples := shared_samples(first, second))
-    ]
-    tests = [test for metric in metrics for test in _tests_of(metric, pairs)]
+    pairs = _pairs(models)
+    tests = [test for metric in metrics for test in tests_of(metric, pairs)]
+    if any(model.held_out for model in models):
+        twins = _pairs([model.held_out or model for model in models])
+        again = [test for metric in metrics if metric.needs == "labels" for test in tests_of(metric, twins)]
+        by_pair = {(test.metric, *test.models): test for test in again}
+        tests = [_no_surer_than(test, by_pair.get((test.metric, *test.models))) for test in tests]
     loss = models[0].task.row_loss
     for names, first, second in pairs:
         if loss and not loss.yes_or_no and first.weighting.exact:
             tests.append(_signed_rank(names, loss.of(first) - loss.of(second), first.weighting))
-    return with_holm(tests) + _cochran(models)
+    return tests
 
 
-def _tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:
+def _pairs(models: Sequence[Judged]) -> list[Pair]:
+    return [
+        ([first.name, second.name], *samples)
+        for first, second in itertools.combinations(models, 2)
+        if (samples := shared_samples(first, second))
+    ]
+
+
+def _no_surer_than(test: Test, held_out: Test | None) -> Test:
+    """A tuned threshold flatters its model, so a difference must show with cross-fitted labels too."""
+    if not (held_out and test.difference and held_out.difference) or test.p is None or held_out.p is None:
+        return test
+    return replace(test, p=max(test.p, held_out.p), difference=widened(test.difference, held_out.difference))
+
+
+def tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:
     pairs = [
         (names, first, second) for names, first, second in pairs if metric.defined(first) and metric.defined(second)
     ]
     if metric is RMSE:
-        return [_through_squares(test, *pair[1:]) for test, pair in zip(_tests_of(MSE, pairs), pairs, strict=True)]
+        return [_through_squares(test, *pair[1:]) for test, pair in zip(tests_of(MSE, pairs), pairs, strict=True)]
     samples = list(dict.fromkeys(sample for _, *both in pairs for sample in both))
     values = sum(len(sample.rows) for sample in samples)
 
@@ -110,11 +127,12 @@ def _paired_test(metric: Metric, names: list[str], first: Sample, second: Sample
     low, high = normal_interval(difference, variance, critical_value(first.context.confidence, df))
     widest = metric.range[1] - metric.range[0]
     estimate = Estimate(difference, max(low, -widest), min(high, widest), "paired_influence")
+    terms["error"] = math.sqrt(variance)
     if test == "mcnemar":
         only = [weighting.sum(b.wrong & ~a.wrong) for a, b in ((first, second), (second, first))]
         terms |= {"only_first": only[0], "only_second": only[1]}
         return Test(test, names, metric.id, min(only), mcnemar_p(*only), difference=estimate, terms=terms)
-    statistic, terms["error"] = difference / math.sqrt(variance), math.sqrt(variance)
+    statistic = difference / terms["error"]
     p = two_sided_p(statistic, df)
     return Test(test, names, metric.id, statistic, p, None, estimate, None if math.isinf(df) else df, terms=terms)
 
@@ -154,7 +172,7 @@ def signed_rank_test(test: Test, differences: Array, counts: Array | None = None
     return replace(test, statistic=statistic, p=p, terms=test.terms | {"rank_balance": balance})
 
 
-def _cochran(models: Sequence[Judged]) -> list[Test]:
+def cochran(models: Sequence[Judged]) -> list[Test]:
     sample, names = models[0].sample, [model.name for model in models]
     loss = models[0].task.row_loss
     if len(models) < 3 or not (loss and loss.yes_or_no) or not all(aligned(models[0], m) for m in models):

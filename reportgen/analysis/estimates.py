@@ -1,12 +1,14 @@
 """Small steps between estimates that several sections share."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from reportgen.predictions import Array
-from reportgen.results import Estimate
+from reportgen.results import Estimate, replace
 from reportgen.stats.intervals import difference_interval
+from reportgen.stats.weighting import critical_value, two_sided_p
 
 
 def unpaired_difference(first: Estimate, second: Estimate) -> Estimate:
@@ -27,7 +29,12 @@ def _ends(estimate: Estimate, value: float) -> tuple[float, float, float]:
 
 
 def excludes(estimate: Estimate, value: float) -> bool:
-    return estimate.low is not None and estimate.high is not None and not estimate.low <= value <= estimate.high
+    return outside(estimate, value, value)
+
+
+def outside(estimate: Estimate, low: float, high: float) -> bool:
+    """Whether the whole interval lies to one side of a band."""
+    return estimate.low is not None and estimate.high is not None and (estimate.low > high or estimate.high < low)
 
 
 def whole(mass: float) -> int | float:
@@ -42,3 +49,31 @@ def rounded(values: Array) -> list[float]:
 def evenly(length: int, most: int) -> Array:
     """At most this many indices, with the first and the last."""
     return np.unique(np.linspace(0, length - 1, min(length, most)).round().astype(int))
+
+
+def widened(estimate: Estimate, other: Estimate) -> Estimate:
+    """With an interval that takes in the other's too."""
+    if estimate.low is None or estimate.high is None or other.low is None or other.high is None:
+        return estimate
+    return replace(estimate, low=min(estimate.low, other.low), high=max(estimate.high, other.high))
+
+
+def jointly(confidence: float, claims: int, *, one_sided: bool = False) -> float:
+    """The level at which each of several intervals must hold, for all to hold at once (Bonferroni)."""
+    return max(confidence, 1 - (1 - confidence) * (1 + one_sided) / max(claims, 1))
+
+
+def p_of(difference: Estimate, confidence: float) -> float | None:
+    """The p-value that an interval implies, going by the end that faces zero."""
+    if difference.value is None or difference.low is None or difference.high is None:
+        return None
+    reach = difference.value - difference.low if difference.value > 0 else difference.high - difference.value
+    return two_sided_p(critical_value(confidence) * difference.value / reach) if reach > 0 else None
+
+
+def weighted_mean(estimates: Sequence[Estimate], weights: Sequence[float]) -> Estimate:
+    """Of independent estimates that have values, with each end of its interval recovered from theirs (MOVER)."""
+    ends = np.array([_ends(estimate, estimate.value or 0.0) for estimate in estimates]).T * weights / np.sum(weights)
+    mean = float(ends[0].sum())
+    below, above = (float(np.linalg.norm(end - ends[0])) for end in ends[1:])
+    return Estimate(mean, mean - below, mean + above, "newcombe")

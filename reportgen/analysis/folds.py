@@ -8,13 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from reportgen.analysis.comparison import with_holm
 from reportgen.analysis.estimates import rounded
 from reportgen.analysis.judged import Judged
 from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import BinarySample, Sample
-from reportgen.predictions import Array, Factor
+from reportgen.predictions import Array, Factor, Rows
 from reportgen.results import Estimate, Fold, Test, TestId
 from reportgen.stats.codes import rows_by_code
 from reportgen.stats.folds import f_5x2, mean_variance, t_5x2
@@ -47,6 +46,19 @@ def blocks(repeats: Factor | None, folds: Factor | None) -> dict[Key, Array]:
         (repeats.levels[code // width] if repeats else None, folds.levels[code % width] if folds else None): rows
         for code, rows in rows_by_code(np.asarray(codes)).items()
     }
+
+
+def groups_in_several_folds(rows: Rows) -> int:
+    """The groups that some repeat has in more than one fold, or tests only in part."""
+    if rows.groups is None or (rows.folds is None and rows.repeats is None):
+        return 0
+    cases = np.arange(len(rows)) if rows.cases is None else rows.cases
+    sizes = np.bincount(rows.groups[np.unique(cases, return_index=True)[1]], minlength=rows.groups.max() + 1)
+    spans = np.zeros(len(sizes), bool)
+    for block in blocks(rows.repeats, rows.folds).values():
+        groups, held = np.unique(rows.groups[block], return_counts=True)
+        spans[groups[held < sizes[groups]]] = True
+    return int(spans.sum())
 
 
 def fold_results(model: Judged, metrics: Sequence[Metric]) -> list[Fold]:
@@ -109,7 +121,7 @@ def fold_tests(folds: Mapping[str, Sequence[Fold]], metrics: Sequence[str], sche
             tests.append(_t_test("fold_t", [first, second], metric, np.array(list(differences.values())), scheme))
             if metric == metrics[0]:
                 tests.extend(_other_tests([first, second], metric, differences, scheme))
-    return with_holm(tests)
+    return tests
 
 
 def _t_test(test: TestId, names: list[str], metric: str, values: Array, scheme: Scheme) -> Test:

@@ -1,10 +1,12 @@
 """A model made ready for analysis: its rows have predicted labels, and each case counts once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from reportgen.analysis.estimates import widened
 from reportgen.errors import InputError
 from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.labels import YOUDEN_J
@@ -12,7 +14,7 @@ from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import BinarySample, Context, Sample
 from reportgen.options import Options
 from reportgen.predictions import Array, ModelPredictions, Predictions, Rows
-from reportgen.results import Estimate, ThresholdRule
+from reportgen.results import Estimate, Metrics, ThresholdRule
 from reportgen.stats.codes import rows_by_code
 from reportgen.stats.crossfit import CrossFit, Merit
 from reportgen.tasks import TASKS
@@ -32,6 +34,8 @@ class Judged:
     training: Sample | None
     threshold: float | None
     threshold_rule: ThresholdRule | None
+    held_out: "Judged | None" = None
+    """Where the threshold was tuned on these rows: the same rows, each labelled at one chosen without it."""
 
     @property
     def name(self) -> str:
@@ -48,12 +52,18 @@ class Judged:
         pooled = {"pooled": metric.value(self.sample)} if len(self.repeats) > 1 else {}
         return metric.working(self.sample) | pooled
 
-    def estimate(self, metric: Metric) -> Estimate:
-        """Under repeats, the mean of the repeats' values, with the interval of one repeat's worth of rows."""
-        pooled = metric.estimate(self.sample)
+    def estimate(self, metric: Metric, confidence: float | None = None) -> Estimate:
+        own = self._over_repeats(metric, self.sample.at_confidence(confidence) if confidence else self.sample)
+        if self.held_out is None or metric.needs != "labels":
+            return own
+        return widened(own, self.held_out.estimate(metric, confidence))
+
+    def _over_repeats(self, metric: Metric, sample: Sample) -> Estimate:
+        """The mean of the repeats' values, with the interval of one repeat's worth of rows."""
+        pooled = metric.estimate(sample)
         if pooled.value is None or len(self.repeats) < 2 or metric.pooled:
             return pooled
-        values = [value for sample in self.repeats if (value := metric.point(sample).value) is not None]
+        values = [value for repeat in self.repeats if (value := metric.point(repeat).value) is not None]
         if not values:
             return metric.point(self.repeats[0])
         mean = float(np.mean(values))
@@ -63,6 +73,11 @@ class Judged:
         shift = mean - pooled.value
         low, high = metric.within_range(pooled.low + min(shift, 0)), metric.within_range(pooled.high + max(shift, 0))
         return Estimate(mean, low, high, pooled.method)
+
+
+def held_out_points(model: Judged, metrics: Iterable[Metric]) -> Metrics:
+    twin = model.held_out
+    return {metric.id: metric.point(twin.sample) for metric in metrics if metric.needs == "labels"} if twin else {}
 
 
 def merit(metric: Metric, context: Context) -> Merit:
@@ -101,16 +116,19 @@ def _judge(model: ModelPredictions, predictions: Predictions, options: Options, 
     assert kind is not None
     context = replace(context, probabilities=model.score_kind == "probability")
     threshold = options.threshold if rule == "option" else _USUAL_THRESHOLDS.get(rule or "")
+    held_out = None
     if rule == "youden":
-        threshold, predicted = _tuned_labels(model, kind(_each_case_once(model.rows), context))
-        rows = replace(model.rows, predicted=predicted)
-    else:
-        rows = _labelled(model.rows, threshold)
+        threshold, held_out = _tuned_labels(model, kind(_each_case_once(model.rows), context))
     training = None if model.training is None else _labelled(model.training, threshold)
     if predictions.design == "bootstrap":
         context = replace(context, out_of_bag=True, apparent=training)
     fitted = None if training is None else kind(_each_case_once(training), context)
-    return Judged(task, model, rows, kind(_each_case_once(rows), context), fitted, threshold, rule)
+
+    def judged(rows: Rows, twin: Judged | None = None) -> Judged:
+        return Judged(task, model, rows, kind(_each_case_once(rows), context), fitted, threshold, rule, twin)
+
+    twin = None if held_out is None else judged(replace(model.rows, predicted=held_out))
+    return judged(_labelled(model.rows, threshold), twin)
 
 
 def _labelled(rows: Rows, threshold: float | None) -> Rows:

@@ -47,6 +47,7 @@ def settings_of(predictions: Predictions, options: Options) -> Settings:
         prevalence=options.prevalence,
         target_error=options.target_error,
         baseline=options.baseline,
+        margin=options.margin,
         weighted=any(model.rows.weights is not None for model in predictions.models),
     )
 

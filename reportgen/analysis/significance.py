@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from reportgen.analysis import folds as fold_analysis
-from reportgen.analysis.comparison import paired_tests, with_holm
-from reportgen.analysis.folds import Scheme, fold_tests, values_by_fold
+from reportgen.analysis.comparison import cochran, paired_tests, with_holm
+from reportgen.analysis.folds import Scheme, fold_tests, groups_in_several_folds, values_by_fold
 from reportgen.analysis.judged import Judged
 from reportgen.metrics.record import Metric
 from reportgen.results import Estimate, Fold, Test, replace
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.weighting import critical_value, two_sided_p
 
+POWER = 0.8
 Folds = Mapping[str, Sequence[Fold]]
 
 
@@ -22,21 +23,31 @@ def scheme_of(model: Judged, folds: Sequence[Fold]) -> Scheme | None:
     return None if ratio is None else Scheme(ratio, model.sample.context.confidence)
 
 
-def comparisons(models: Sequence[Judged], folds: Folds, metrics: Sequence[Metric]) -> list[Test]:
+def comparisons(
+    models: Sequence[Judged], folds: Folds, metrics: Sequence[Metric], baseline: str | None = None
+) -> list[Test]:
     """The first metric is the primary one."""
     tests: list[Test] = []
     for test_set in dict.fromkeys(model.source.test_set for model in models):
         rivals = [model for model in models if model.source.test_set == test_set]
-        scheme = scheme_of(rivals[0], folds[rivals[0].name])
-        if scheme:
-            tests += fold_tests({model.name: folds[model.name] for model in rivals}, [m.id for m in metrics], scheme)
-        if not any(len(model.repeats) > 1 for model in rivals):
-            tests += paired_tests(rivals, metrics)
-        elif not scheme:
-            confidence = rivals[0].sample.context.confidence
-            pairs = [test for test in paired_tests(rivals, metrics) if len(test.models) == 2]
-            tests += with_holm([_with_repeat_noise(test, folds, confidence) for test in pairs])
+        repeated = any(len(model.repeats) > 1 for model in rivals)
+        tests += with_holm(_pairwise(rivals, folds, metrics, repeated), baseline) + (
+            [] if repeated else cochran(rivals)
+        )
     return tests
+
+
+def _pairwise(rivals: Sequence[Judged], folds: Folds, metrics: Sequence[Metric], repeated: bool) -> list[Test]:
+    scheme = scheme_of(rivals[0], folds[rivals[0].name])
+    if scheme is None:
+        confidence = rivals[0].sample.context.confidence
+        return [
+            _with_repeat_noise(test, folds, confidence) if repeated else test for test in paired_tests(rivals, metrics)
+        ]
+    by_fold = fold_tests({model.name: folds[model.name] for model in rivals}, [m.id for m in metrics], scheme)
+    if spanning := groups_in_several_folds(rivals[0].rows):
+        by_fold = [replace(test, terms=test.terms | {"groups_span_folds": spanning}) for test in by_fold]
+    return by_fold + (paired_tests(rivals, metrics) if spanning or not repeated else [])
 
 
 def _with_repeat_noise(test: Test, folds: Folds, confidence: float) -> Test:
@@ -57,3 +68,11 @@ def _with_repeat_noise(test: Test, folds: Folds, confidence: float) -> Test:
         difference=Estimate(mean, *bounds, "paired_influence"),
         terms=test.terms | {"error": math.sqrt(variance)},
     )
+
+
+def with_detectable(test: Test, confidence: float) -> Test:
+    if "error" not in test.terms or len(test.models) != 2:
+        return test
+    df = test.df or math.inf
+    reach = critical_value(confidence, df) + critical_value(2 * POWER - 1, df)
+    return replace(test, detectable=reach * test.terms["error"])

@@ -6,10 +6,11 @@ from typing import TypeVar
 
 from reportgen.analysis import benchmark
 from reportgen.analysis.folds import fold_results
-from reportgen.analysis.judged import Judged, judge_all
+from reportgen.analysis.judged import Judged, held_out_points, judge_all
 from reportgen.analysis.provenance import created, versions
 from reportgen.analysis.settings import context_of, key_metrics, settings_of
-from reportgen.analysis.significance import comparisons
+from reportgen.analysis.significance import comparisons, with_detectable
+from reportgen.analysis.skill import skill
 from reportgen.analysis.verdict import Compared, verdict
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import Sample
@@ -77,9 +78,9 @@ def core_evaluation(study: Study) -> Evaluation:
         settings=study.settings,
         presentation=Presentation(),
         versions=versions(),
-        verdict=verdict(compared, study.options),
+        verdict=verdict(compared, study.settings, study.task.metrics.get(compared.metric)),
         models=compared.models,
-        tests=compared.tests,
+        tests=[with_detectable(test, study.options.confidence) for test in compared.tests],
         ranking=compared.ranking,
     )
 
@@ -87,13 +88,18 @@ def core_evaluation(study: Study) -> Evaluation:
 def _compared(study: Study) -> Compared:
     primary, metrics = study.key[0], study.compared
     models = [_measured(study, model) for model in study.models]
-    ranking, tests = benchmark.from_predictions(study.models, primary, study.options.confidence)
+    ranking, tests = benchmark.from_predictions(study.models, primary, study.options)
     if ranking is None:
         if study.predictions.design == "leave_one_out":
             metrics = [metric for metric in metrics if metric.needs != "scores"]
-        tests = comparisons(study.models, {model.name: model.folds for model in models}, metrics)
+        tests = comparisons(
+            study.models, {model.name: model.folds for model in models}, metrics, study.options.baseline
+        )
     assert primary.direction is not None
-    return Compared(primary.id, primary.direction, models, tests, ranking)
+    judged = {model.name: model for model in study.models}
+    return Compared(
+        primary.id, primary.direction, models, tests, ranking, lambda name, level: judged[name].estimate(primary, level)
+    )
 
 
 def _measured(study: Study, model: Judged) -> Model:
@@ -115,4 +121,6 @@ def _measured(study: Study, model: Judged) -> Model:
         threshold=model.threshold,
         threshold_rule=model.threshold_rule,
         folds=fold_results(model, study.compared) if has_folds else [],
+        skill=skill(model, study.key[0], study.predictions.design, len(study.models)),
+        held_out=held_out_points(model, suite),
     )

@@ -1,11 +1,16 @@
 """Who leads, and what the fitting test says about each rival."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-from reportgen.options import Direction, Options
-from reportgen.results import Model, Ranking, Standing, Test, Verdict
+from reportgen.analysis.estimates import jointly
+from reportgen.analysis.size import BETWEEN_MODELS
+from reportgen.metrics.record import Metric
+from reportgen.options import Direction
+from reportgen.results import Estimate, Model, Ranking, Settings, Standing, Test, Verdict
 from reportgen.results.base import deciding_test
+from reportgen.results.evaluation import Outcome
+from reportgen.stats.weighting import critical_value
 
 
 @dataclass(frozen=True)
@@ -17,36 +22,80 @@ class Compared:
     models: list[Model]
     tests: list[Test]
     ranking: Ranking | None
+    estimate: Callable[[str, float], Estimate]
+    """A model's value of `metric`, with an interval at the level given."""
 
 
-def verdict(compared: Compared, options: Options) -> Verdict:
-    models, tests, ranking = compared.models, compared.tests, compared.ranking
-    metric, direction = compared.metric, compared.direction
-    sign, alpha = 1 if direction == "higher" else -1, 1 - options.confidence
+def verdict(compared: Compared, settings: Settings, record: Metric | None) -> Verdict:
+    """`record` is None for a benchmark's own kind of score. Which model to take is decided after the gates."""
+    ordered = best_first(compared.models, compared.metric, compared.direction, compared.ranking)
+    leader, alpha = ordered[0], 1 - settings.confidence
+    reference = next((model for model in ordered if model.name == settings.baseline), leader)
+    least, sign = BETWEEN_MODELS.least(record, reference, settings.margin), 1 if compared.direction == "higher" else -1
 
+    def standing(model: Model) -> Standing:
+        test, outcome = against(compared.tests, model.name, reference.name, compared.metric, len(ordered), sign, alpha)
+        gap = _gap(compared, test, model.name)
+        slight = outcome in ("better", "worse") and gap.value is not None and abs(gap.value) < least
+        no_worse = None if settings.margin is None else _is_no_worse(gap, sign, settings, len(ordered) - 1)
+        return Standing(model.name, outcome, test.test if test else None, slight, no_worse)
+
+    standings = [standing(model) for model in ordered if model is not reference]
+    rivals = contenders([model.name for model in ordered], compared.tests, compared.metric, sign, alpha)
+    estimate = leader.metrics[compared.metric]
+    if len(rivals) > 1:
+        estimate = compared.estimate(leader.name, jointly(settings.confidence, len(rivals)))
+    return Verdict(leader.name, reference.name, compared.direction, standings, rivals, estimate)
+
+
+def best_first(
+    models: Sequence[Model], metric: str, direction: Direction | None, ranking: Ranking | None
+) -> list[Model]:
     def merit(model: Model) -> float:
         if ranking:
             return -ranking.mean_ranks[model.name]
         value = model.metrics[metric].value
-        return float("-inf") if value is None else sign * value
+        return float("-inf") if value is None else value if direction == "higher" else -value
 
-    ordered = sorted(models, key=merit, reverse=True)
-    reference = options.baseline or ordered[0].name
-    # Nemenyi's pairs count only once Friedman has found that some model differs.
-    any_differ = all(test.p is not None and test.p < alpha for test in tests if test.test == "friedman")
-    standings = []
-    for model in ordered:
-        test = deciding_test(tests, {model.name, reference}, metric, len(models))
-        if model.name != reference:
-            outcome = _outcome(test, model.name, sign, alpha)
-            held_back = test is not None and test.test == "nemenyi" and not any_differ
-            standings.append(Standing(model.name, "undecided" if held_back else outcome, test.test if test else None))
-    return Verdict(ordered[0].name, reference, direction, standings)
+    return sorted(models, key=merit, reverse=True)
 
 
-def _outcome(
-    test: Test | None, model: str, sign: int, alpha: float
-) -> Literal["better", "worse", "undecided", "untested"]:
+def contenders(names: Sequence[str], tests: Sequence[Test], metric: str, sign: int, alpha: float) -> list[str]:
+    """`names` begin with the leader."""
+    own = [test for test in tests if names[0] in test.models and test.metric == metric]
+    return [name for name in names if against(own, name, names[0], metric, len(names), sign, alpha)[1] != "worse"]
+
+
+def against(
+    tests: Sequence[Test], model: str, other: str, metric: str, models: int, sign: int, alpha: float
+) -> tuple[Test | None, Outcome]:
+    test = deciding_test(tests, {model, other}, metric, models)
+    if test is not None and test.test == "nemenyi":
+        # Nemenyi's pairs count only once Friedman has found that some model differs.
+        friedman = next(test for test in tests if test.test == "friedman")
+        if friedman.p is None or friedman.p >= alpha:
+            return test, "undecided"
+    return test, outcome_of(test, model, sign, alpha)
+
+
+def _gap(compared: Compared, test: Test | None, model: str) -> Estimate:
+    """The model minus the other, in the metric's own units."""
+    if test is not None and test.test == "nemenyi":
+        test = next(other for other in compared.tests if (other.test, other.models) == ("wilcoxon", test.models))
+    return (test and test.led_by(model).difference) or Estimate(None)
+
+
+def _is_no_worse(gap: Estimate, sign: int, settings: Settings, rivals: int) -> bool:
+    """Of many models that are worse by the margin, one would pass by luck: their number stretches the interval."""
+    gain = gap if sign > 0 else gap.negated()
+    if gain.value is None or (gain.low is None and gain.reason != "no_variation"):
+        return False
+    stretch = critical_value(jointly(settings.confidence, rivals, one_sided=True)) / critical_value(settings.confidence)
+    reach = 0.0 if gain.low is None else stretch * (gain.value - gain.low)
+    return gain.value - reach >= -(settings.margin or 0)
+
+
+def outcome_of(test: Test | None, model: str, sign: int, alpha: float) -> Outcome:
     if test is None or test.p_adjusted is None or test.difference is None or test.difference.value is None:
         return "untested"
     if test.p_adjusted >= alpha:

@@ -14,7 +14,6 @@ class Series:
     pen: Pen
     curves: Curves
     metrics: Metrics
-    tuned: float | None = None
 
 
 def series_of(voice: Voice) -> list[Series]:
@@ -26,7 +25,5 @@ def series_of(voice: Voice) -> list[Series]:
     if leader.micro_curves:
         of_classes.append(Series(voice("figures.micro_average"), Pen(INK, (), 2.2), leader.micro_curves, {}))
     return of_classes or [
-        Series(m.name, line, m.curves, m.metrics, m.threshold if m.threshold_rule == "youden" else None)
-        for m, line in with_pens(voice, MOST_LINES)
-        if m.curves
+        Series(m.name, line, m.curves, m.metrics) for m, line in with_pens(voice, MOST_LINES) if m.curves
     ]

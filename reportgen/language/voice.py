@@ -10,12 +10,12 @@ from reportgen.errors import InputError
 from reportgen.language import digits
 from reportgen.language.catalogue import catalogue
 from reportgen.language.printable import strong, unmarked
-from reportgen.metrics.labels import PER_CLASS, SELECTION_RATE
+from reportgen.metrics.labels import ERROR_RATE, PER_CLASS, SELECTION_RATE, YOUDEN_J
 from reportgen.metrics.record import Metric
 from reportgen.results import Estimate, Evaluation
 from reportgen.tasks import TASKS
 
-_OF_PARTS = {metric.id: metric for metric in (*PER_CLASS, SELECTION_RATE)}
+_OF_PARTS = {metric.id: metric for metric in (*PER_CLASS, SELECTION_RATE, YOUDEN_J, ERROR_RATE)}
 """Metrics of classes and slices, which a model as a whole may not have."""
 
 

@@ -181,6 +181,7 @@ ROC_AUC = Metric(
     section="curves",
     needs="scores",
     test="delong",
+    chance=0.5,
 )
 AVERAGE_PRECISION = Metric(
     id="average_precision",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.metrics.labels import F1, PRECISION, RECALL
+from reportgen.metrics.labels import F1, PRECISION, RECALL, YOUDEN_J
 from reportgen.metrics.means import effective_rows, effective_wilson, share_of_rows
 from reportgen.metrics.record import SIGNED_SHARE, Metric, interval
 from reportgen.metrics.samples import (
@@ -191,23 +191,32 @@ AVERAGES_OF_ONE_LABEL = tuple(
 BALANCED_ACCURACY = _mean_over_classes(
     "balanced_accuracy", "R", RECALL, lambda cells: cells.positives > 0, text="balanced_accuracy_many"
 )
-AGREEMENTS = (
-    _from_sums(
-        "kappa",
-        "({c} × {n} − {Σ n_k m_k}) / ({n}² − {Σ n_k m_k})",
-        _AGREEMENT,
-        _agreement,
-        lambda hits, n, chance, *_: (hits * n - chance) / (n * n - chance),
-        range=SIGNED_SHARE,
-        text="kappa_many",
-    ),
-    _from_sums(
-        "mcc",
-        "({c} × {n} − {Σ n_k m_k}) / √(({n}² − {Σ n_k²}) × ({n}² − {Σ m_k²}))",
-        _AGREEMENT,
-        _agreement,
-        lambda hits, n, chance, truth, called: (hits * n - chance) / np.sqrt((n * n - truth) * (n * n - called)),
-        range=SIGNED_SHARE,
-        text="mcc_many",
-    ),
+KAPPA = _from_sums(
+    "kappa",
+    "({c} × {n} − {Σ n_k m_k}) / ({n}² − {Σ n_k m_k})",
+    _AGREEMENT,
+    _agreement,
+    lambda hits, n, chance, *_: (hits * n - chance) / (n * n - chance),
+    range=SIGNED_SHARE,
+    text="kappa_many",
+)
+MCC = _from_sums(
+    "mcc",
+    "({c} × {n} − {Σ n_k m_k}) / √(({n}² − {Σ n_k²}) × ({n}² − {Σ m_k²}))",
+    _AGREEMENT,
+    _agreement,
+    lambda hits, n, chance, truth, called: (hits * n - chance) / np.sqrt((n * n - truth) * (n * n - called)),
+    range=SIGNED_SHARE,
+    text="mcc_many",
+    chance=0.0,
+)
+MACRO_YOUDEN = _from_sums(
+    "youden_j",
+    "{Σ J_k} / {K}",
+    ["Σ J_k", "K"],
+    lambda cells: [_or_zero(YOUDEN_J, cells), (cells.positives > 0) & (cells.negatives > 0)],
+    lambda total, labels: total / labels,
+    class_sizes=lambda cells: cells.positives,
+    range=SIGNED_SHARE,
+    chance=0.0,
 )

@@ -141,7 +141,7 @@ def _of_top_label(base: Metric, text: str) -> Metric:
     )
 
 
-MACRO_AUC = _macro(ROC_AUC, "AUC", "roc_auc_many", interval=_interval, trivial=lambda _: 0.5)
+MACRO_AUC = _macro(ROC_AUC, "AUC", "roc_auc_many", interval=_interval, trivial=lambda _: 0.5, chance=0.5)
 MACRO_AVERAGE_PRECISION = _macro(AVERAGE_PRECISION, "AP", "average_precision_many", interval=_allowing_for_optimism)
 TOP_LABEL_ECE = _of_top_label(ECE, "ece_top_label")
 HAND_TILL_AUC = Metric(

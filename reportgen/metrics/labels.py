@@ -181,6 +181,13 @@ LOG_ODDS_RATIO = label_metric(
     pooled=True,
     range=ANY_NUMBER,
 )
+MCC = label_metric(
+    "mcc",
+    "({TP} × {TN} − {FP} × {FN}) / √({(TP + FP)} × {(TP + FN)} × {(TN + FP)} × {(TN + FN)})",
+    lambda c, _: (c.tp * c.tn - c.fp * c.fn) / np.sqrt(c.flagged * c.positives * c.negatives * c.cleared),
+    range=SIGNED_SHARE,
+    chance=0.0,
+)
 SELECTION_RATE = proportion("selection_rate", "{(TP + FP)} / {n}", lambda c: c.flagged, lambda c: c.n, direction=None)
 
 LABEL_METRICS = (
@@ -197,12 +204,7 @@ LABEL_METRICS = (
     FNR,
     F1,
     F_BETA,
-    label_metric(
-        "mcc",
-        "({TP} × {TN} − {FP} × {FN}) / √({(TP + FP)} × {(TP + FN)} × {(TN + FP)} × {(TN + FN)})",
-        lambda c, _: (c.tp * c.tn - c.fp * c.fn) / np.sqrt(c.flagged * c.positives * c.negatives * c.cleared),
-        range=SIGNED_SHARE,
-    ),
+    MCC,
     label_metric(
         "kappa",
         "({p_o} − {p_e}) / (1 − {p_e})",

@@ -48,12 +48,15 @@ def studentized(metric: Metric, sample: Sample) -> tuple[Bounds, str]:
     error, weighting, context = math.sqrt(metric.variance(sample)), sample.weighting, sample.context
     if error == 0 or weighting.units < 2:
         raise Undefined("no_variation")
-    t = critical_value(context.confidence, weighting.units - 1)
+    t = critical_value(context.confidence, min(weighting.units - 1, weighting.df))
     if not _FEWEST_TO_RESAMPLE <= weighting.units < context.resample_below:
         reach = t * error * (math.sqrt(weighting.n / (weighting.n - 1)) if weighting.independent else 1)
         return (-reach, reach), "delta"
     pivots = bootstrap_t_pivots(metric.influence_on(sample).per_row(), weighting, context.confidence, context.seed)
     low, high = np.clip(pivots, -_WIDEST_PIVOT * t, _WIDEST_PIVOT * t)
+    if weighting.df < (weighting.units - 1) / 2 and weighting.groups is not None:
+        # Resamples of very unequal groups know as little of the large ones as the rows do.
+        low, high = min(low, -t), max(high, t)
     return (-high * error, -low * error), "bootstrap_t"
 
 

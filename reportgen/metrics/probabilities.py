@@ -1,16 +1,17 @@
 """Whether two-class probabilities can be taken at their word."""
 
 import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from reportgen.metrics.means import CLIP, mean_loss, surprise
-from reportgen.metrics.record import ANY_NUMBER, SHARE, Metric, interval
+from reportgen.metrics.means import CLIP, effective_rows, mean_loss, surprise
+from reportgen.metrics.record import ANY_NUMBER, NON_NEGATIVE, SHARE, Metric, interval
 from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Array, Rows
-from reportgen.stats.intervals import Bounds, normal_interval
+from reportgen.stats.intervals import Bounds, implied_wilson, normal_interval
 from reportgen.stats.logistic import Fit, Observations, fit_logistic
 from reportgen.stats.parallel import sum_over_chunks
 from reportgen.stats.undefined import Undefined
@@ -159,6 +160,39 @@ def _wald(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, s
     return normal_interval(value, metric.variance(sample), sample.z), "wald"
 
 
+def _observed_and_expected(sample: BinarySample) -> dict[str, float]:
+    binned = sample.once(bins)
+    if not binned.predicted.sum():
+        raise Undefined("no_predicted_positives")
+    return {"Σ y": binned.positives.sum(), "Σ p": binned.predicted.sum()}
+
+
+def _ratio_influence(sample: BinarySample, value: float) -> Influence:
+    return Influence(lambda: (sample.truth - value * sample.scores) / _observed_and_expected(sample)["Σ p"])
+
+
+@interval("effective_wilson")
+def _ratio_interval(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
+    """That of the share of positives, over the share expected."""
+    expected = _observed_and_expected(sample)["Σ p"] / sample.weighting.total
+    variance, one_row = metric.variance(sample) * expected**2, 1 / effective_rows(metric, sample)
+    low, high = implied_wilson(value * expected, variance, SHARE, one_row, sample.z)
+    return (low / expected, high / expected), "effective_wilson"
+
+
+OBSERVED_OVER_EXPECTED = Metric(
+    id="observed_over_expected",
+    formula="{Σ y} / {Σ p}",
+    function=lambda sample: operator.truediv(*_observed_and_expected(sample).values()),
+    terms=lambda sample, _: _observed_and_expected(sample),
+    interval=_ratio_interval,
+    influence=_ratio_influence,
+    section="calibration",
+    needs="probabilities",
+    direction=None,
+    range=NON_NEGATIVE,
+    is_ratio=True,
+)
 ECE = Metric(
     id="ece",
     formula="{Σ |o_b − e_b|} / {n}",
@@ -171,10 +205,12 @@ ECE = Metric(
     direction="lower",
 )
 BRIER = mean_loss("brier", "Σ (p − y)²", binary_brier, section="calibration", needs="probabilities", range=SHARE)
+SLOPE = _coefficient("calibration_slope", "logit P(y = 1) = {a} + {b} × logit p", with_slope=True)
 PROBABILITY_METRICS = (
     mean_loss("log_loss", "−Σ ln p_true", binary_log_loss, section="calibration", needs="probabilities"),
     BRIER,
     ECE,
-    _coefficient("calibration_slope", "logit P(y = 1) = {a} + {b} × logit p", with_slope=True),
+    OBSERVED_OVER_EXPECTED,
+    SLOPE,
     _coefficient("calibration_intercept", "logit P(y = 1) = {a} + logit p", with_slope=False),
 )

@@ -57,6 +57,10 @@ class Metric:
     of_cells: Callable[[Cells, Context], Any] | None = None
     trivial: Callable[[Any], float] | None = None
     """The trivial value, where it is not simply that of the trivial model's predictions."""
+    trivial_model: Callable[[Any], Sample] | None = None
+    """The constant answer to beat, where it is not the task's usual one."""
+    chance: float | None = None
+    """What any predictions that are unrelated to the truth score, where that is one number."""
     is_ratio: bool = False
     """Whether it lives on a log scale, where a difference of two values has no normal error."""
     pooled: bool = False
@@ -132,9 +136,13 @@ class Metric:
         terms = self.terms(sample, self.value(sample))
         return {symbol: float(terms[symbol]) for symbol in SYMBOL.findall(self.formula)}
 
+    def trivial_sample(self, sample: Sample) -> Sample:
+        model: Callable[[Any], Sample] = self.trivial_model or type(sample).trivial
+        return sample.once(model)
+
     def trivial_value(self, sample: Sample) -> float | None:
         if not sample.has(self.needs) or self.across_repeats:
             return None
         if self.trivial is None:
-            return self.point(sample.once(type(sample).trivial)).value
+            return self.point(self.trivial_sample(sample)).value
         return None if self.point(sample).value is None else float(self.trivial(sample))

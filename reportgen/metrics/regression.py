@@ -12,6 +12,7 @@ from reportgen.metrics.samples import RegressionSample
 from reportgen.predictions import Array, Rows
 from reportgen.stats.intervals import Bounds, covering
 from reportgen.stats.ranks import Distribution, Ranks
+from reportgen.stats.tails import unseen_squares
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence
 
@@ -33,18 +34,28 @@ def _relative_error(rows: Rows) -> Array:
     return absolute_error(rows) / np.abs(rows.truth)
 
 
+def _unseen(sample: RegressionSample) -> float:
+    return unseen_squares(sample.once(absolute_errors), sample.weighting.n)
+
+
+@interval(*bootstrap_t.methods)
+def _with_unseen_tail(metric: Metric, sample: RegressionSample, value: float) -> tuple[Bounds, str]:
+    (low, high), method = bootstrap_t.compute(metric, sample, value)
+    return (low, high + sample.once(_unseen)), method
+
+
 @interval(*bootstrap_t.methods)
 def _root_interval(metric: Metric, sample: RegressionSample, value: float) -> tuple[Bounds, str]:
-    (low, high), method = bootstrap_t.compute(MSE, sample, value**2)
+    (low, high), method = _with_unseen_tail.compute(MSE, sample, value**2)
     return (math.sqrt(max(low, 0)), math.sqrt(high)), method
 
 
-def _absolute_errors(sample: RegressionSample) -> Distribution:
+def absolute_errors(sample: RegressionSample) -> Distribution:
     return Distribution(np.abs(sample.residuals), sample.weighting.mass)
 
 
 def _median(sample: RegressionSample) -> float:
-    return float(sample.once(_absolute_errors).quantiles(np.array(0.5)))
+    return float(sample.once(absolute_errors).quantiles(np.array(0.5)))
 
 
 def true_values(sample: RegressionSample) -> Distribution:
@@ -66,7 +77,7 @@ def _around_median(sample: RegressionSample, z: float) -> tuple[Bounds, float]:
     """Woodruff's interval: the quantiles at the ends of an interval for the share below the median."""
     rows = sample.weighting.total * sample.weighting.worth(sample.once(_below_median))
     reach = min(z / (2 * math.sqrt(rows)) + 0.5 / rows, 0.5)
-    low, high = sample.once(_absolute_errors).quantiles(np.array([0.5 - reach, 0.5 + reach]))
+    low, high = sample.once(absolute_errors).quantiles(np.array([0.5 - reach, 0.5 + reach]))
     return (low, high), reach
 
 
@@ -118,7 +129,7 @@ def _on_log_remainder(metric: Metric, sample: RegressionSample, value: float) ->
     if value >= 1:
         raise Undefined("no_variation")
     low, high = (1 - (1 - value) * math.exp(min(-reach / (1 - value), 50)) for reach in (below, above))
-    return (low, high), method
+    return (low - (1 - value) * sample.once(_unseen) / mean_of(sample, squared_error), high), method
 
 
 def _standardised(sample: RegressionSample, truth: Array, predicted: Array) -> tuple[Array, Array, Terms]:
@@ -163,6 +174,7 @@ def _correlation(id: str, standardised: Callable[[RegressionSample], tuple[Array
         terms=lambda sample, _: sample.once(standardised)[2],
         influence=influence,
         interval=_fisher_z,
+        chance=0.0,
         range=SIGNED_SHARE,
     )
 
@@ -177,7 +189,7 @@ def _fisher_z(metric: Metric, sample: RegressionSample, value: float) -> tuple[B
     return (math.tanh(math.atanh(value) + reaches[0]), math.tanh(math.atanh(value) + reaches[1])), "fisher_z"
 
 
-MSE = mean_loss("mse", "Σ e²", squared_error, test="paired_t")
+MSE = mean_loss("mse", "Σ e²", squared_error, test="paired_t", interval=_with_unseen_tail)
 RMSE = Metric(
     id="rmse",
     formula="√{MSE}",
@@ -194,11 +206,13 @@ MAE = mean_loss(
     "Σ |e|",
     absolute_error,
     test="paired_t",
-    trivial=lambda s: mean_of(s.once(_always_the_median), absolute_error),
+    trivial_model=_always_the_median,
 )
 MEAN_ERROR = mean_loss(
     "mean_error", "Σ e", lambda rows: rows.predicted - rows.truth, direction=None, range=ANY_NUMBER, trivial=lambda _: 0
 )
+PEARSON = _correlation("pearson", _values)
+SPEARMAN = _correlation("spearman", _midranks)
 
 REGRESSION_METRICS = (
     MSE,
@@ -211,7 +225,7 @@ REGRESSION_METRICS = (
         terms=lambda *_: {},
         influence=_median_influence,
         interval=_median_interval,
-        trivial=lambda sample: _median(sample.once(_always_the_median)),
+        trivial_model=_always_the_median,
         direction="lower",
         range=NON_NEGATIVE,
     ),
@@ -230,6 +244,6 @@ REGRESSION_METRICS = (
     MEAN_ERROR,
     _unexplained("r2", "SSE", centre=False),
     _unexplained("explained_variance", "Σ (e − ē)²", centre=True),
-    _correlation("pearson", _values),
-    _correlation("spearman", _midranks),
+    PEARSON,
+    SPEARMAN,
 )

@@ -1,5 +1,6 @@
 """One model's rows, with the intermediate results that its metrics share."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -65,7 +66,7 @@ class Sample:
     def wrong(self) -> Array:
         return self.truth != self.predicted
 
-    @cached_property
+    @property
     def z(self) -> float:
         return self.weighting.critical_value(self.context.confidence)
 
@@ -93,6 +94,12 @@ class Sample:
 
     def on(self, rows: Rows) -> Self:
         return type(self)(rows, self.context)
+
+    def at_confidence(self, confidence: float) -> Self:
+        """The same rows for intervals at another level, with all that has been worked out so far."""
+        twin = copy.copy(self)
+        twin.context = replace(self.context, confidence=confidence)
+        return twin
 
     def binary(
         self, truth: Array, predicted: Array | None, scores: Array | None = None, *, probabilities: bool = False

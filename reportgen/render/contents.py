@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen.analysis.association import ASSOCIATION_TESTS
+from reportgen.analysis.verdict import best_first
 from reportgen.results import Evaluation, Model, Tally, Test
 from reportgen.sections import sections_of
 from reportgen.sections.selection import joint_tests, metrics_of, target_tests, tests_by_fold
@@ -22,11 +23,7 @@ class Contents:
     @property
     def best_first(self) -> list[Model]:
         e = self._e
-        if e.ranking:
-            return sorted(e.models, key=lambda model: e.ranking.mean_ranks[model.name] if e.ranking else 0)
-        sign = -1 if e.verdict.direction == "higher" else 1
-        values = {model.name: model.metrics[e.primary_metric].value for model in e.models}
-        return sorted(e.models, key=lambda model: (values[model.name] is None, sign * (values[model.name] or 0)))
+        return best_first(e.models, e.primary_metric, e.verdict.direction, e.ranking)
 
     def metrics(self, section: str) -> list[str]:
         return metrics_of(self._e, section)

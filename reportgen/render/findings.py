@@ -10,26 +10,32 @@ from reportgen.results import Estimate, Finding, Gate
 
 _COUNTED_PER_MODEL = ("missing_truth", "missing_predictions")
 _TOLD_BY_THE_HEADLINE = ("worse_than_trivial", "not_above_trivial")
+_SCALES = {"weak_slice": "odds_ratio", "weak_slice_loss": "mae", "better_threshold": "cost_sensitive_error"}
 _MOST_SLICES = 3
 _MOST_GATES = 3
 
 
 def finding_sentences(voice: Voice) -> list[str]:
-    """One per kind of finding: told of the leading model where it has it, and naming the others that do."""
+    """One per kind of finding: told of page one's model where it has it, and naming the others that do."""
     e, sentences = voice.evaluation, decisive_lines(voice, voice.evaluation)
-    for code, same in itertools.groupby(e.findings, lambda finding: finding.code):
-        found = sorted(same, key=lambda finding: finding.model != e.verdict.leader)
+    kinds: dict[tuple[str, bool, bool], list[Finding]] = {}
+    for finding in e.findings:
+        kinds.setdefault((finding.code, finding.column is None, finding.test is None), []).append(finding)
+    for (code, *_), same in kinds.items():
+        found = sorted(same, key=lambda finding: finding.model != e.subject.name)
         own = [finding for finding in found if finding.model == found[0].model]
         others = list({f.model: f for f in found if f.model and f.model != found[0].model}.values())
-        if code in _TOLD_BY_THE_HEADLINE and len(e.models) == 1:
+        if code in _TOLD_BY_THE_HEADLINE and len(e.models) == 1 and own[0].metric == e.primary_metric:
             continue
         if code in _COUNTED_PER_MODEL:
             sentences.append(_left_out(voice, found))
             continue
         sentences += dict.fromkeys(_sentence(voice, finding) for finding in own[: _MOST_SLICES if own[0].column else 1])
+        if own[0].column and len(own) > _MOST_SLICES:
+            sentences[-1] += voice("words.gap") + voice("findings.more_slices", count=len(own) - _MOST_SLICES)
         if others:
             key = "findings.likewise_slices" if own[0].column else "findings.likewise"
-            named = voice.join((_brief(voice, finding) for finding in others), 4)
+            named = voice.join((_brief(voice, finding, own[0]) for finding in others), 4)
             sentences[-1] += voice("words.gap") + voice(key, models=named)
         if code == "few_of_class" and found[0].level == e.positive_label and e.leader.curves:
             sentences[-1] += voice("words.gap") + voice("findings.few_positives")
@@ -38,12 +44,12 @@ def finding_sentences(voice: Voice) -> list[str]:
     return sentences
 
 
-def _brief(voice: Voice, finding: Finding) -> str:
+def _brief(voice: Voice, finding: Finding, told: Finding) -> str:
     """A model with the one number of its own that the sentence was about."""
     model = strong(finding.model or "")
     if finding.threshold is not None:
         return voice("findings.with_value", model=model, value=digits.exact(finding.threshold))
-    if finding.metric is None:
+    if finding.metric is None or finding.metric != told.metric or finding.column or finding.rival:
         return model
     value = voice.show(Estimate(finding.value, finding.low, finding.high), finding.metric).value
     return voice("findings.with_value", model=model, value=value)
@@ -57,12 +63,20 @@ def _left_out(voice: Voice, found: list[Finding]) -> str:
     return voice(f"findings.{code}_each", counts=voice.join(each, 20))
 
 
+def _key(voice: Voice, finding: Finding) -> str:
+    """A finding may have a sentence of its own for a slice, a test or a metric."""
+    variants = ["slice" * bool(finding.column), finding.test, finding.metric or "stored"]
+    keys = [f"findings.{finding.code}_{variant}" for variant in variants if variant]
+    keys += [f"findings.{finding.code}_rows"] * bool(finding.test)
+    return next(filter(voice.has, keys), f"findings.{finding.code}")
+
+
 def _sentence(voice: Voice, finding: Finding) -> str:
-    scale = {"weak_slice": "odds_ratio", "weak_slice_loss": "mae", "better_threshold": "cost_sensitive_error"}
-    metric, estimate = scale.get(finding.code, finding.metric), Estimate(finding.value, finding.low, finding.high)
+    metric, estimate = finding.metric or _SCALES.get(finding.code), Estimate(finding.value, finding.low, finding.high)
     return voice(
-        f"findings.{finding.code}",
+        _key(voice, finding),
         model=strong(finding.model or ""),
+        rival=strong(finding.rival or ""),
         metric=voice.term(finding.metric or voice.evaluation.primary_metric),
         estimate=voice.with_interval(estimate, metric),
         reference=voice.number(finding.reference, metric, estimate),
@@ -108,7 +122,17 @@ def gate_rows(voice: Voice) -> list[tuple[str, str, str]]:
 
 
 def gates_line(voice: Voice) -> str:
-    gates = voice.evaluation.gates
-    failed, skipped = sum(not gate.passed for gate in gates), sum(gate.skipped for gate in gates)
+    """It counts rules, however many models each was applied to."""
+    e = voice.evaluation
+    rules, failed = {gate.rule for gate in e.gates}, [gate for gate in e.gates if not gate.passed]
+    skipped = rules - {gate.rule for gate in e.gates if not gate.skipped}
+    at_fault = dict.fromkeys(gate.model for gate in failed)
     key = "gates.some_failed" if failed else "gates.some_skipped" if skipped else "gates.all_passed"
-    return voice(key, failed=failed, skipped=skipped, passed=len(gates) - skipped, total=len(gates))
+    return voice(
+        "gates.failed_by" if failed and len(at_fault) < len({gate.model for gate in e.gates}) else key,
+        failed=len({gate.rule for gate in failed}),
+        skipped=len(skipped),
+        passed=len(rules - skipped),
+        total=len(rules),
+        models=voice.join(at_fault, 4),
+    )

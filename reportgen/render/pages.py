@@ -18,6 +18,7 @@ from reportgen.language.printable import strong, unmarked
 from reportgen.language.voice import Voice, as_label
 from reportgen.render import assets, captions, findings, markup, reading
 from reportgen.render.contents import Contents
+from reportgen.render.cost_table import cost_rows, threshold_text
 from reportgen.render.explanations import explain_metric, explain_test, short_name
 from reportgen.render.explorer import READOUTS, explorer
 from reportgen.render.verdict import summary
@@ -108,6 +109,8 @@ class Pages:
             "contents": self._contents,
             "summary": summary(voice),
             "findings": findings.finding_sentences(voice),
+            "cost_rows": cost_rows(voice),
+            "threshold_text": partial(threshold_text, voice),
             "gates_line": findings.gates_line(voice),
             "gate_rows": findings.gate_rows(voice),
             "gate_detail": partial(findings.gate_detail, voice),

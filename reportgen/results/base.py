@@ -19,8 +19,9 @@ TestId = Literal[
 ]  # fmt: skip
 FindingCode = Literal[
     "different_test_sets", "partial_overlap", "missing_predictions", "missing_truth", "one_class",
-    "inverted", "worse_than_trivial", "not_above_trivial", "suspiciously_perfect", "overfitting", "underfitting",
-    "weak_slice", "weak_slice_loss", "better_threshold", "miscalibrated", "certain_and_wrong", "biased",
+    "inverted", "worse_than_trivial", "not_above_trivial", "suspiciously_perfect", "metrics_disagree",
+    "groups_span_folds", "overfitting", "underfitting",
+    "weak_slice", "weak_slice_loss", "better_threshold", "miscalibrated", "certain_and_wrong", "biased", "heavy_tails",
     "never_predicted", "only_predicted", "leave_one_out_ranking", "pooled_datasets", "tuned_threshold",
     "imbalance", "few_of_class", "few_rows", "few_groups",
 ]  # fmt: skip
@@ -60,6 +61,8 @@ class Test(Record, frozen=True):
     df: float | None = None
     reason: str | None = None
     terms: dict[str, float] = {}
+    detectable: float | None = None
+    """The difference that this test would find 80% of the time."""
 
     def led_by(self, model: str) -> "Test":
         """The same test of a pair, told with this model first."""
@@ -92,13 +95,19 @@ class Finding(Record, frozen=True, omit_defaults=True):
     reference: float | None = None
     threshold: float | None = None
     p: float | None = None
+    rival: str | None = None
+    test: TestId | None = None
 
 
 def deciding_test(tests: Iterable[Test], pair: set[str], metric: str, models: int) -> Test | None:
     """Of a pair's tests, the one that allows for the most: other data sets, then other folds, then other rows."""
     order = ["nemenyi"] * (models > 2) + ["fold_t", "delong", "mcnemar", "paired_t", "influence", "wilcoxon"]
     found = [test for test in tests if test.metric == metric and test.test in order and set(test.models) == pair]
-    return min(found, key=lambda test: order.index(test.test), default=None)
+    found.sort(key=lambda test: order.index(test.test))
+    if found and "groups_span_folds" in found[0].terms:
+        # The folds miss the chance of the groups, and the groups that of the training: the more cautious decides.
+        return max(found[:2], key=lambda test: -1 if test.p is None else test.p)
+    return found[0] if found else None
 
 
 Metrics = dict[str, Estimate]

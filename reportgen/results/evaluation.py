@@ -10,6 +10,7 @@ from reportgen.results.models import Model
 
 SCHEMA_VERSION = 1
 
+Outcome = Literal["better", "worse", "undecided", "untested"]
 LevelKind = Literal["value", "missing", "other"]
 
 
@@ -25,6 +26,7 @@ class Settings(Record, frozen=True):
     target_error: float | None = None
     baseline: str | None = None
     weighted: bool = False
+    margin: float | None = None
 
 
 class Presentation(Record, frozen=True):
@@ -38,8 +40,12 @@ class Standing(Record, frozen=True):
     """How one model compares with the verdict's reference, by the test that fits the design."""
 
     model: str
-    outcome: Literal["better", "worse", "undecided", "untested"]
+    outcome: Outcome
     test: TestId | None = None
+    slight: bool = False
+    """Whether a significant difference is too small to matter."""
+    no_worse: bool | None = None
+    """With a margin: whether the worse end of the difference's interval lies within it."""
 
 
 class Verdict(Record, frozen=True):
@@ -49,6 +55,15 @@ class Verdict(Record, frozen=True):
     reference: str
     direction: Direction | None
     standings: list[Standing] = []
+    contenders: list[str] = []
+    """The leader, and the models that these rows do not separate from it."""
+    leader_estimate: Estimate | None = None
+    """The leader's primary metric, with an interval that allows for its having been picked."""
+    recommended: str | None = None
+    """The best model that passed every gate, shows skill, and is shown to be fit to replace the baseline."""
+
+    def standing(self, model: str) -> Standing | None:
+        return next((standing for standing in self.standings if standing.model == model), None)
 
 
 class CheapestRange(Record, frozen=True):
@@ -57,6 +72,15 @@ class CheapestRange(Record, frozen=True):
     models: list[str]
     low: float
     high: float
+
+
+class Contrast(Record, frozen=True):
+    """A level's value minus the other levels', in a metric that does not move with the mix of classes."""
+
+    metric: str
+    difference: Estimate
+    p: float | None = None
+    p_adjusted: float | None = None
 
 
 class Slice(Record, frozen=True):
@@ -72,6 +96,7 @@ class Slice(Record, frozen=True):
     loss_difference: Estimate | None = None
     p: float | None = None
     p_adjusted: float | None = None
+    against_others: Contrast | None = None
 
 
 class Gap(Record, frozen=True):
@@ -186,6 +211,11 @@ class Evaluation(Record, frozen=True, kw_only=True):
     @property
     def leader(self) -> Model:
         return self.model(self.verdict.leader)
+
+    @property
+    def subject(self) -> Model:
+        """The model that page one tells of."""
+        return self.model(self.verdict.recommended or self.verdict.leader)
 
     def deciding_test(self, first: str, second: str, metric: str) -> Test | None:
         """With its difference as `first` minus `second`."""

@@ -11,12 +11,23 @@ Diagnosis = Literal["overfitting", "underfitting", "gap_unclear", "no_gap"]
 
 
 class OperatingPoint(Record, frozen=True):
-    """A way to choose the threshold. A tuned one is chosen on all rows, and its metrics are cross-fitted."""
+    """A way to choose the threshold. `metrics` are those of the threshold shown, on these rows."""
 
     rule: str
     threshold: float | None
     cross_fitted: bool
     metrics: Metrics
+    held_out: Metrics = {}
+    """For a tuned threshold: each row judged at one that was chosen without it."""
+
+
+class Skill(Record, frozen=True):
+    """A model against chance. `estimate` is the metric itself or, where `paired`, its gap from the trivial model's."""
+
+    outcome: Literal["better", "worse", "undecided"]
+    metric: str
+    estimate: Estimate
+    paired: bool = False
 
 
 class TopShare(Record, frozen=True):
@@ -117,3 +128,6 @@ class Model(Record, frozen=True):
     folds: list[Fold] = []
     training: Training | None = None
     examples: list[Example] = []
+    skill: Skill | None = None
+    held_out: Metrics = {}
+    """For a tuned threshold: each row judged at one that was chosen without it."""

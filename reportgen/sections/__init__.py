@@ -54,9 +54,7 @@ def sections_of(task: Task) -> list[Section]:
 def analyse(predictions: Predictions, options: Options) -> Evaluation:
     study = Study.of(predictions, options)
     evaluation, sections = core_evaluation(study), sections_of(study.task)
-    if not study.task.has_rows:
-        return evaluation
-    for section in sections:
+    for section in sections if study.task.has_rows else ():
         evaluation = section.compute(study, evaluation)
     findings = [finding for section in sections for finding in section.findings(study, evaluation)]
     findings.sort(key=lambda finding: get_args(FindingCode).index(finding.code))

@@ -71,9 +71,21 @@ class Weighting:
         """The number of independent things observed."""
         return self.n if self.groups is None else len(self._occupied_groups)
 
+    @cached_property
+    def _group_shares(self) -> Array:
+        assert self.groups is not None
+        return np.bincount(self.groups, self.mass)[self._occupied_groups] / self.total
+
     @property
-    def df(self) -> float:
+    def _df_if_even(self) -> float:
         return math.inf if self.independent else min(self.units, self.thinner_side) - 1
+
+    @cached_property
+    def df(self) -> float:
+        """A group that holds much of the weight leaves the variance resting on few."""
+        if self.groups is None:
+            return self._df_if_even
+        return min(self._df_if_even, 1 / dot(self._group_shares, self._group_shares))
 
     def contrasting(self, inside: Array) -> "Weighting":
         """The same rows, for a statistic that sets those inside against the rest."""
@@ -113,7 +125,10 @@ class Weighting:
         return dot(unit_sums, unit_sums if counts is None else unit_sums * counts)
 
     def variance_of_sums(self, unit_sums: Array) -> float:
-        return (1 + 1 / self.df if self.df > 0 else 1) * self.sum_of_squares(unit_sums)
+        if self.groups is not None and self.units > 1:
+            # A large group pulls the estimate towards itself, and so hides its own deviation. This is the jackknife.
+            unit_sums = unit_sums * (1 - 1 / self.units) / np.maximum(1 - self._group_shares, 1e-9)
+        return (1 + 1 / self._df_if_even if self._df_if_even > 0 else 1) * self.sum_of_squares(unit_sums)
 
     def df_of_sums(self, unit_sums: Array) -> float:
         """Satterthwaite's degrees of freedom, which are few where a few units make most of the variance."""

@@ -26,7 +26,8 @@ MULTICLASS = Task(
         averages.BALANCED_ACCURACY,
         class_losses.TOP_5_ACCURACY,
         *averages.AVERAGES_OF_ONE_LABEL,
-        *averages.AGREEMENTS,
+        averages.KAPPA,
+        averages.MCC,
         class_scores.MACRO_AUC,
         class_scores.HAND_TILL_AUC,
         class_losses.MATRIX_COST,
@@ -38,6 +39,7 @@ MULTICLASS = Task(
     options=ROW_OPTIONS | {"costs", "target_error", "missing_is_wrong"},
     sections=ROW_SECTIONS | {"curves", "costs", "calibration"},
     row_loss=mistakes(_severity),
+    skill=(class_scores.MACRO_AUC, averages.MCC),
     labels=True,
     one_label=True,
 )

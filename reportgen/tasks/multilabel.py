@@ -18,6 +18,9 @@ MULTILABEL = Task(
     headlines=("accuracy", "hamming_loss", "macro_f1", "micro_f1", "roc_auc", "average_precision", "jaccard"),
     options=ROW_OPTIONS | {"threshold", "target_error", "missing_is_wrong"},
     sections=ROW_SECTIONS | {"curves", "costs", "calibration"},
-    row_loss=mistakes(lambda sample: ((sample.truth != sample.predicted).sum(axis=1), None)),
+    row_loss=mistakes(
+        lambda sample: ((sample.truth != sample.predicted).sum(axis=1), None), lambda sample: sample.truth.sum(axis=1)
+    ),
+    skill=(class_scores.MACRO_AUC, averages.MACRO_YOUDEN),
     labels=True,
 )

@@ -22,11 +22,15 @@ ROW_SECTIONS = frozenset(
 class RowLoss:
     """How badly a model did on each row."""
 
+    metric: str
+    """The metric that is its mean."""
     of: Callable[[Sample], Array]
     yes_or_no: bool
     """Whether a row is simply right or wrong."""
     severity: Callable[[Any], tuple[Array, Array | None]]
     """A finer order of the mistakes, and the number to show beside each."""
+    kinds: Callable[[Sample], Array] | None = None
+    """Codes of the rows that are alike in truth, where some kinds are harder than others."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +48,12 @@ class Task:
     """The metrics for page one, by preference. The first that all models have is the primary one."""
     slice_rates: tuple[Metric, ...] = ()
     """Rates that each slice gets beside the headlines, and whose widest gaps are reported."""
+    slice_checks: tuple[Metric, ...] = ()
+    """What else each slice gets, where the input allows."""
+    skill: tuple[Metric, ...] = ()
+    """Metrics that chance cannot win, by preference. The primary metric comes first if it is one of them."""
+    steady: tuple[str, ...] = ()
+    """Metrics that do not move with the mix of classes, by preference. Slices are compared on one of these."""
     labels: bool = False
     """Whether classes are predicted, perhaps with scores."""
     one_label: bool = False
@@ -69,5 +79,8 @@ class Task:
         return self.metrics[id]
 
 
-def mistakes(severity: Callable[[Any], tuple[Array, Array | None]]) -> RowLoss:
-    return RowLoss(lambda sample: sample.wrong, yes_or_no=True, severity=severity)
+def mistakes(
+    severity: Callable[[Any], tuple[Array, Array | None]],
+    kinds: Callable[[Sample], Array] = lambda sample: sample.truth,
+) -> RowLoss:
+    return RowLoss("error_rate", lambda sample: sample.wrong, yes_or_no=True, severity=severity, kinds=kinds)

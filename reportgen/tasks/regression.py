@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.errors import InputError
-from reportgen.metrics.regression import LARGEST, REGRESSION_METRICS, absolute_error
+from reportgen.metrics.regression import LARGEST, MAE, PEARSON, REGRESSION_METRICS, RMSE, SPEARMAN, absolute_error
 from reportgen.metrics.repeated import repeated_metrics
 from reportgen.metrics.samples import RegressionSample
 from reportgen.predictions import ModelPredictions
@@ -28,9 +28,11 @@ REGRESSION = Task(
     options=ROW_OPTIONS,
     sections=ROW_SECTIONS | {"residuals"},
     row_loss=RowLoss(
+        "mae",
         lambda sample: absolute_error(sample.rows),
         yes_or_no=False,
         severity=lambda sample: (np.abs(sample.residuals), sample.residuals),
     ),
+    skill=(RMSE, MAE, PEARSON, SPEARMAN),
     check=_check_scale,
 )

@@ -21,7 +21,7 @@ def listing(folder):
 def test_the_main_job_with_no_home_folder_under_the_c_locale(tmp_path):
     done = run(*CANCER, cwd=tmp_path, env={"HOME": os.devnull, "LC_ALL": "C", "PYTHONUTF8": "0"})
     assert (done.returncode, done.stderr, listing(tmp_path)) == (0, "", DEFAULTS)
-    assert "logistic beats tree on ROC AUC" in done.stdout
+    assert "Take logistic: it beats tree on ROC AUC" in done.stdout
     assert "\x1b" not in done.stdout
 
 
@@ -84,7 +84,7 @@ def test_a_failed_gate_exits_1_with_every_report_and_speaks_up_when_quiet(tmp_pa
     done = run(*CANCER, "--require", "roc_auc >= 0.97", "--quiet", cwd=tmp_path)
     assert (done.returncode, done.stdout, listing(tmp_path)) == (1, "", DEFAULTS)
     assert done.stderr == "Gate failed: roc_auc >= 0.97, for tree: 0.95 against 0.97\n"
-    assert "Gates failed: 1 of 2" in (tmp_path / "model-report.html").read_text("utf-8")
+    assert "Gates failed: 1 of 1, by tree" in (tmp_path / "model-report.html").read_text("utf-8")
 
 
 def test_without_pango_the_other_formats_are_written(tmp_path):

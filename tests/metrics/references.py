@@ -156,6 +156,7 @@ REFERENCES = {
         "min_cost": lambda y, s, w, sample, **_: min(_cost(y, s >= t, w, sample) for t in [*s, np.inf]),
         "cost_curve_area": _cost_curve_area,
         "ece": _ece,
+        "observed_over_expected": lambda y, s, w, **_: np.average(y, weights=w) / np.average(s, weights=w),
         "calibration_slope": lambda y, s, w, **_: recalibration(y, s, w, slope=True).fit().params[1],
         "calibration_intercept": lambda y, s, w, **_: recalibration(y, s, w, slope=False).fit().params[0],
     },

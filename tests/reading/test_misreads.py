@@ -329,6 +329,6 @@ def test_one_models_ranked_guesses_are_not_two_models():
     truth = np.arange(300) % 5
     first = np.where(np.arange(300) % 7, truth, (truth + 1) % 5)
     frame = {"y_true": truth, "pred_1": first, "pred_2": (first + 2) % 5}
-    with pytest.raises(reportgen.InputError, match="first and second guesses.*--pred"):
+    with pytest.raises(reportgen.InputError, match=r"first and second guesses.*--pred"):
         load(frame)
     assert len(load(frame, pred=["pred_1", "pred_2"]).models) == 2

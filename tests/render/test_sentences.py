@@ -26,14 +26,14 @@ EDGES = {
     "one row": (lambda **o: reportgen.evaluate([1], [0.9], **o), "Every row is “1”"),
     "one class": (lambda **o: reportgen.evaluate([0, 0, 0], [0, 0, 0], **o), "Every row is “0”"),
     "undefined primary": (lambda **o: reportgen.evaluate([0, 0], [0.1, 0.6], metric="recall", **o), "is undefined"),
-    "tied": (lambda **o: reportgen.evaluate(TRUTH, {"a": SCORES, "b": SCORES}, **o), "a and b tie"),
+    "tied": (lambda **o: reportgen.evaluate(TRUTH, {"a": SCORES, "b": SCORES}, **o), "Take a or b: they tie"),
     "close": (lambda **o: reportgen.evaluate(TRUTH, {"a": SCORES, "b": binary(seed=1)[1]}, **o), "not make them equal"),
     "scores and labels": (
         lambda **o: reportgen.evaluate(TRUTH, {"a": TRUTH, "b": SCORES}, **o),
-        "a beats b on accuracy",
+        "Take a: it beats b on accuracy",
     ),
     "marker": (lambda **o: reportgen.evaluate(TRUTH, 40 * SCORES, **o), "no natural threshold"),
-    "ten million rows": (lambda **o: reportgen.evaluate(MANY, pred=["a", "b"], count="n", **o), "judge it by its size"),
+    "ten million rows": (lambda **o: reportgen.evaluate(MANY, pred=["a", "b"], count="n", **o), "too small to matter"),
     "exposure": (
         lambda **o: reportgen.evaluate([1, 0, 1, 0], [1, 1, 0, 0], count=[30, 120, 5, 200], **o),
         "are 10.0 (95% CI",
@@ -41,7 +41,7 @@ EDGES = {
     "costs": (lambda **o: reportgen.evaluate(TRUTH, SCORES, cost_fn=5, **o), "At your costs"),
     "all poor": (
         lambda **o: reportgen.evaluate(TRUTH, {"a": SCORES[::-1], "b": 1 - SCORES}, **o),
-        "No model is shown to beat",
+        "Take none: no model is shown to beat",
     ),
     "one group": (lambda **o: reportgen.evaluate(TRUTH, SCORES, group=[1] * 300, **o), "no interval can be given"),
     "weights": (lambda **o: reportgen.evaluate(TRUTH, SCORES, weight=SCORES[::-1], **o), "effective n"),
@@ -84,14 +84,14 @@ def test_every_kind_of_report_speaks_chinese(make):
 def test_the_verdict_quotes_the_test_from_the_leaders_side():
     for files in (CANCER, CANCER[::-1]):
         assert repr(reportgen.evaluate(*files)).replace("\xa0", " ").splitlines()[:2] == [
-            "logistic beats tree on ROC AUC",
+            "Take logistic: it beats tree on ROC AUC",
             "The ROC AUC of logistic is 0.041 higher than that of tree (95% CI 0.009 to 0.074; DeLong, p = 0.013).",
         ]
 
 
 def test_a_lower_is_better_metric_turns_the_sentence():
     told = repr(reportgen.evaluate(*CANCER, metric="brier", baseline="logistic"))
-    assert "The baseline, logistic, is ahead of tree" in told
+    assert "Keep the baseline, logistic: it is ahead of tree" in told
     assert re.search(r"Brier score of logistic is 0\.\d+ lower than that of tree \(95% CI 0\.", told)
 
 

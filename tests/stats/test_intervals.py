@@ -47,13 +47,23 @@ def test_the_score_interval_ends_where_its_test_rejects():
         assert abs(0.9 - t) == pytest.approx(Z * math.sqrt(variance))
 
 
-def test_the_variance_under_groups_and_weights_is_the_clustered_sandwich():
-    rng = np.random.default_rng(0)
-    groups, weights = 2 * rng.integers(15, size=90), rng.lognormal(size=90)
-    values, weighting = rng.normal(size=90) + groups % 3, Weighting(90, weights, None, groups)
-    fit = sm.WLS(values, np.ones(90), weights).fit(cov_type="cluster", cov_kwds={"groups": groups})
-    influence = Influence(lambda: (values - weighting.mean(values)) / weighting.total)
+def test_the_variance_under_even_groups_is_the_clustered_sandwich():
+    groups = 2 * (np.arange(90) % 15)
+    values, weighting = np.random.default_rng(0).normal(size=90) + groups % 3, Weighting(90, None, None, groups)
+    fit = sm.OLS(values, np.ones(90)).fit(cov_type="cluster", cov_kwds={"groups": groups})
+    influence = Influence(lambda: (values - values.mean()) / 90)
     assert (weighting.variance(influence), weighting.df) == pytest.approx((fit.bse[0] ** 2, 14))
+
+
+def test_the_variance_under_uneven_groups_is_the_jackknifes():
+    rng = np.random.default_rng(0)
+    groups, weights = rng.integers(15, size=90), rng.lognormal(size=90)
+    values, weighting = rng.normal(size=90) + groups % 3, Weighting(90, weights, None, groups)
+    mean = np.average(values, weights=weights)
+    without = np.array([np.average(values[groups != g], weights=weights[groups != g]) for g in range(15)])
+    influence = Influence(lambda: (values - mean) / weighting.total)
+    assert weighting.variance(influence) == pytest.approx(14 / 15 * np.sum((without - mean) ** 2))
+    assert weighting.df == pytest.approx(weights.sum() ** 2 / np.sum(np.bincount(groups, weights) ** 2))
 
 
 def test_a_contrast_has_the_degrees_of_freedom_of_its_thinner_side():

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from reportgen.analysis.judged import Judged, cross_fit, merit
+from reportgen.analysis.estimates import widened
+from reportgen.analysis.judged import Judged, cross_fit, held_out_points, merit
 from reportgen.analysis.study import Study
 from reportgen.metrics import labels
 from reportgen.metrics.areas import ROC_AUC
@@ -56,7 +57,9 @@ def operating_points(
 ) -> list[OperatingPoint]:
     fit = cross_fit(sample)
     in_use = {metric.id: metrics[metric.id] for metric in _SHOWN}
-    points = [OperatingPoint("in_use", model.threshold, model.threshold_rule == "youden", in_use)]
+    points = [
+        OperatingPoint("in_use", model.threshold, model.held_out is not None, in_use, held_out_points(model, _SHOWN))
+    ]
     for rule, rule_merit in _rules(sample, prevalence).items():
         threshold = fit.threshold(rule_merit)
         if sample.weighting.independent:
@@ -65,16 +68,9 @@ def operating_points(
         else:
             flags = fit.held_out_labels(rule_merit), sample.scores >= threshold
             held_out, tuned = (sample.binary(sample.truth, predicted) for predicted in flags)
-        estimates = {metric.id: _widened(metric.estimate(held_out), metric.estimate(tuned)) for metric in _SHOWN}
-        points.append(OperatingPoint(rule, threshold, True, estimates))
+        estimates = {metric.id: widened(metric.estimate(tuned), metric.estimate(held_out)) for metric in _SHOWN}
+        points.append(OperatingPoint(rule, threshold, True, estimates, {m.id: m.point(held_out) for m in _SHOWN}))
     return points
-
-
-def _widened(held_out: Estimate, tuned: Estimate) -> Estimate:
-    """The folds choose other thresholds than the one reported, so the interval also takes in that one's own."""
-    if held_out.low is None or held_out.high is None or tuned.low is None or tuned.high is None:
-        return held_out
-    return replace(held_out, low=min(held_out.low, tuned.low), high=max(held_out.high, tuned.high))
 
 
 def top_shares(sample: BinarySample) -> list[TopShare]:

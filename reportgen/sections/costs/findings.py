@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.analysis.study import Study
+from reportgen.metrics.labels import COST
 from reportgen.results import Evaluation, Finding
 
 _NOTABLE_SAVING = 0.1
@@ -10,16 +11,20 @@ _NOTABLE_SAVING = 0.1
 
 def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
     for model in evaluation.models:
-        if model.threshold_rule == "youden":
-            yield Finding("tuned_threshold", model.name, threshold=model.threshold)
+        if model.held_out:
+            own, held_out = (metrics["balanced_accuracy"].value for metrics in (model.metrics, model.held_out))
+            yield Finding(
+                "tuned_threshold",
+                model.name,
+                "balanced_accuracy",
+                value=held_out,
+                reference=own,
+                threshold=model.threshold,
+            )
         for point in model.operating_points:
             if point.rule == "least_cost" and point.threshold != float("inf"):
-                now, tuned = (metrics["cost_sensitive_error"] for metrics in (model.metrics, point.metrics))
-                if tuned.high is not None and tuned.high < (1 - _NOTABLE_SAVING) * (now.value or 0):
+                now, tuned = model.metrics[COST.id].value, point.metrics[COST.id]
+                if tuned.high is not None and tuned.high < (1 - _NOTABLE_SAVING) * (now or 0):
                     yield Finding(
-                        "better_threshold",
-                        model.name,
-                        value=tuned.value,
-                        reference=now.value,
-                        threshold=point.threshold,
+                        "better_threshold", model.name, value=tuned.value, reference=now, threshold=point.threshold
                     )

@@ -46,10 +46,6 @@ def _draw_roc_and_pr(roc: Panel, pr: Panel, series: Series) -> None:
     found, cleared, right = (
         series.metrics.get(id, Estimate(None)).value for id in ("recall", "specificity", "precision")
     )
-    if series.tuned is not None:
-        # Its metrics are cross-fitted, and so need not lie on the curve; the threshold itself does.
-        at = next(index for index, threshold in enumerate(curve.threshold) if threshold <= series.tuned)
-        found, cleared, right = curve.recall[at], 1 - curve.fpr[at], curve.precision[at]
     if found is not None and cleared is not None:
         roc.dots(1 - cleared, found, colour, 6)
     if found is not None and right is not None:

@@ -15,6 +15,8 @@ _RARE_SHARE = 0.1
 
 
 def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
+    if not study.models:
+        return
     yield from _pairing(study.models)
     of_data: list[Finding] = []
     for judged, model in zip(study.models, evaluation.models, strict=True):

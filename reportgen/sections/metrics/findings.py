@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from reportgen.analysis.estimates import excludes
 from reportgen.analysis.study import Study
 from reportgen.metrics.record import Metric
 from reportgen.predictions import Predictions
-from reportgen.results import Evaluation, Finding, FindingCode, Model
+from reportgen.results import Estimate, Evaluation, Finding, FindingCode, Model
 from reportgen.sections.record import finding_about
 
 
@@ -18,17 +17,18 @@ def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def _skill(model: Model, primary: Metric, predictions: Predictions) -> Iterator[Finding]:
-    estimate, trivial, auc = model.metrics[primary.id], model.trivial[primary.id], model.metrics.get("roc_auc")
-    # Leave-one-out ranks backwards by itself where a model has learnt little.
+    skill, auc = model.skill, model.metrics.get("roc_auc")
     ranked = predictions.design != "leave_one_out"
-    if ranked and auc and auc.value is not None and auc.value < 0.5 and (excludes(auc, 0.5) or auc.value <= 0.2):
+    backwards = skill is not None and (skill.metric, skill.outcome) == ("roc_auc", "worse")
+    if ranked and auc and auc.value is not None and (backwards or auc.value <= 0.2):
         yield finding_about("inverted", model, "roc_auc", auc)
-    elif estimate.value is not None and trivial is not None and trivial != primary.best:
-        ahead = primary.sign * (estimate.value - trivial) > 0
-        if not ahead and excludes(estimate, trivial):
-            yield finding_about("worse_than_trivial", model, primary.id, estimate, trivial)
-        elif not ahead or (estimate.low is not None and not excludes(estimate, trivial)):
-            yield finding_about("not_above_trivial", model, primary.id, estimate, trivial)
+    elif skill and skill.outcome != "better":
+        code: FindingCode = "worse_than_trivial" if skill.outcome == "worse" else "not_above_trivial"
+        if skill.paired or skill.estimate.value is None:
+            id = skill.metric if skill.paired else primary.id
+            yield finding_about(code, model, id, Estimate(model.metrics[id].value), model.trivial[id])
+        else:
+            yield finding_about(code, model, skill.metric, skill.estimate, model.trivial.get(skill.metric) or 0.0)
     for id in ("roc_auc", "accuracy", "r2"):
         if (
             id in model.metrics

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.analysis.folds import groups_in_several_folds
 from reportgen.analysis.study import Study
 from reportgen.results import Evaluation, Finding
 
@@ -14,3 +15,6 @@ def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
             yield Finding(fit.diagnosis, model.name, fit.metric, value=tested, reference=trained)
     if evaluation.design == "leave_one_out" and any(model.score_kind for model in evaluation.models):
         yield Finding("leave_one_out_ranking")
+    first = evaluation.models[0]
+    if first.folds and study.models and (spanning := groups_in_several_folds(study.models[0].rows)):
+        yield Finding("groups_span_folds", count=spanning, total=first.groups)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from reportgen.analysis.association import association_p
-from reportgen.analysis.estimates import unpaired_difference
+from reportgen.analysis.estimates import jointly, unpaired_difference
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.study import Study
 from reportgen.metrics import labels
@@ -14,7 +14,8 @@ from reportgen.metrics.samples import BinarySample
 from reportgen.results import Estimate, Evaluation, Gap, Metrics, Slice, replace
 from reportgen.sections.slices.factors import factor_effects
 from reportgen.sections.slices.levels import Levels, Outcomes, column_levels
-from reportgen.sections.slices.losses import FEWEST_UNITS, loss_difference
+from reportgen.sections.slices.losses import FEWEST_UNITS
+from reportgen.sections.slices.weakness import ExcessLoss, by_metric, has_every_class, steady_metric
 from reportgen.stats.codes import rows_by_code
 from reportgen.stats.paired import holm
 from reportgen.stats.parallel import spread
@@ -31,45 +32,59 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
 
 
 def slices(model: Judged, metrics: Sequence[Metric]) -> tuple[list[Slice], list[Gap]]:
-    """P-values are adjusted over all the slices of the model."""
+    """The first metric is the primary one. P-values are adjusted over all the slices of the model."""
     sample = model.sample
-    metrics = [*metrics, *model.task.slice_rates]
     columns = [_of_column(model, column, sample.once(column_levels, column), metrics) for column in sample.rows.by]
     found = [piece for pieces, _ in columns for piece in pieces]
-    adjusted = holm([piece.p for piece in found])
-    pieces = [replace(piece, p_adjusted=p) for piece, p in zip(found, adjusted, strict=True)]
+    of_mistakes = holm([piece.p for piece in found])
+    of_contrasts = holm([piece.against_others.p if piece.against_others else None for piece in found])
+    pieces = [
+        replace(
+            piece, p_adjusted=p, against_others=piece.against_others and replace(piece.against_others, p_adjusted=q)
+        )
+        for piece, p, q in zip(found, of_mistakes, of_contrasts, strict=True)
+    ]
     return pieces, [gap for _, gaps in columns for gap in gaps]
 
 
-def _of_column(model: Judged, column: str, levels: Levels, metrics: Sequence[Metric]) -> tuple[list[Slice], list[Gap]]:
-    sample, members = model.sample, rows_by_code(levels.codes)
+def _of_column(model: Judged, column: str, levels: Levels, key: Sequence[Metric]) -> tuple[list[Slice], list[Gap]]:
+    task, sample, members = model.task, model.sample, rows_by_code(levels.codes)
+    steady, confidence = steady_metric(task, sample, key[0]), sample.context.confidence
+    metrics = {m.id: m for m in (*key, *task.slice_rates, *task.slice_checks, *filter(None, [steady]))}
     rows, context = dataclasses.replace(sample.rows, by={}), dataclasses.replace(sample.context, resample_below=1000)
-    assert model.task.row_loss is not None
-    losses = model.task.row_loss.of(sample)
-    errors = Outcomes(sample, levels, losses) if model.task.row_loss.yes_or_no else None
-    # The widest gap is picked from all pairs of levels, so its interval must hold for them all at once.
-    jointly = dataclasses.replace(context, confidence=1 - (1 - context.confidence) / max(math.comb(len(members), 2), 1))
 
-    def against_rest(piece: Slice, level: int) -> Slice:
-        if errors is None:
-            difference, p = loss_difference(sample, losses, levels.codes == level)
-            return replace(piece, loss_difference=difference, p=p)
-        table = errors.contrast(level)
-        if rows.groups is not None and table.weighting.thinner_side < FEWEST_UNITS:
-            point = labels.ODDS_RATIO.point(table)
-            return replace(piece, error_odds_ratio=Estimate(point.value, reason=point.reason or "too_few_rows"))
-        return replace(piece, error_odds_ratio=labels.ODDS_RATIO.estimate(table), p=association_p(table))
-
-    def of_level(level: int) -> tuple[Slice, Metrics]:
+    def of_level(level: int) -> tuple[Slice, Metrics, bool]:
         part = type(sample)(rows[members[level]], context)
-        estimates = {metric.id: metric.estimate(part) for metric in metrics if not metric.across_repeats}
+        usable = (m for m in metrics.values() if not m.across_repeats and (m in key or part.has(m.needs)))
+        estimates = {metric.id: metric.estimate(part) for metric in usable}
         piece = Slice(model.name, column, levels.names[level], levels.kinds[level], round(part.weighting.n), estimates)
-        for_gaps = type(sample)(part.rows, jointly)
-        rates = {metric.id: metric.estimate(for_gaps) for metric in model.task.slice_rates}
-        return against_rest(piece, level) if len(members) > 1 else piece, rates
+        # The widest gap is picked from all pairs of levels, so its interval must hold for them all at once.
+        for_gaps = part.at_confidence(jointly(confidence, math.comb(len(members), 2)))
+        rates = {metric.id: metric.estimate(for_gaps) for metric in task.slice_rates}
+        return piece, rates, steady is not None and has_every_class(part)
 
-    described = spread(of_level, list(members), len(rows))
-    return [piece for piece, _ in described], list(_gaps(described))
+    described = dict(zip(members, spread(of_level, list(members), len(rows)), strict=True))
+    pieces, gaps = {level: d[0] for level, d in described.items()}, list(_gaps([d[:2] for d in described.values()]))
+    if len(members) < 2:
+        return list(pieces.values()), gaps
+    contrasts = by_metric({k: p for k, p in pieces.items() if described[k][2]}, steady, confidence) if steady else {}
+    if rest := [level for level in members if level not in contrasts]:
+        contrasts |= zip(rest, spread(ExcessLoss(task, sample, levels.codes).of, rest, len(rows)), strict=True)
+    assert task.row_loss is not None
+    errors = Outcomes(sample, levels, task.row_loss.of(sample)) if task.row_loss.yes_or_no else None
+    return [_against_rest(replace(p, against_others=contrasts[k]), errors, k) for k, p in pieces.items()], gaps
+
+
+def _against_rest(piece: Slice, errors: Outcomes | None, level: int) -> Slice:
+    """The plain losses or mistakes, whatever the mix of classes."""
+    if errors is None:
+        assert piece.against_others is not None
+        return replace(piece, loss_difference=piece.against_others.difference, p=piece.against_others.p)
+    table = errors.contrast(level)
+    if table.rows.groups is not None and table.weighting.thinner_side < FEWEST_UNITS:
+        point = labels.ODDS_RATIO.point(table)
+        return replace(piece, error_odds_ratio=Estimate(point.value, reason=point.reason or "too_few_rows"))
+    return replace(piece, error_odds_ratio=labels.ODDS_RATIO.estimate(table), p=association_p(table))
 
 
 def _gaps(levels: Sequence[tuple[Slice, Metrics]]) -> Iterator[Gap]:

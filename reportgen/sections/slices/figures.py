@@ -15,7 +15,11 @@ Level = TypeVar("Level", Slice, FactorEffect)
 
 
 def _most_telling(rows: Sequence[Level]) -> list[Level]:
-    telling = sorted(rows, key=lambda row: 2 if row.p is None else row.p)[:MOST_ROWS]
+    def p(row: Level) -> float:
+        own = (row.against_others or row).p if isinstance(row, Slice) else row.p
+        return 2 if own is None else own
+
+    telling = sorted(rows, key=p)[:MOST_ROWS]
     return [row for row in rows if row in telling]
 
 

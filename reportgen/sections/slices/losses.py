@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.metrics.samples import Sample
 from reportgen.predictions import Array
 from reportgen.results import Estimate
 from reportgen.stats.intervals import covering, normal_interval
@@ -15,9 +14,11 @@ FEWEST_UNITS = 5
 """Fewer groups, or fewer losses, say too little about their own spread for a test."""
 
 
-def loss_difference(sample: Sample, losses: Array, inside: Array) -> tuple[Estimate, float | None]:
-    """The mean absolute error inside minus that outside, by the more cautious of Welch's and the pooled t test."""
-    weighting, side = sample.weighting.contrasting(inside), inside.view(np.uint8)
+def loss_difference(
+    weighting: Weighting, losses: Array, inside: Array, confidence: float
+) -> tuple[Estimate, float | None]:
+    """The mean loss inside minus that outside, by the more cautious of Welch's and the pooled t test."""
+    weighting, side = weighting.contrasting(inside), inside.view(np.uint8)
     masses, fewest = weighting.tally(inside, 2), weighting.thinner_side
     means = weighting.tally(inside, 2, losses) / masses
     difference = float(means[1] - means[0])
@@ -27,10 +28,9 @@ def loss_difference(sample: Sample, losses: Array, inside: Array) -> tuple[Estim
     own = weighting.sum_of_squares(weighting.unit_sums(deviations * contrast)) * fewest / (fewest - 1)
     # Losses are skewed, so a small level that missed the tail looks both good and certain. The common spread guards it.
     common = _variance_if_alike(weighting, deviations, contrast)
-    if common <= (1e-12 * means.max()) ** 2:
+    if common <= (1e-12 * np.abs(means).max()) ** 2:
         return Estimate(difference, reason="no_variation"), None
     ways = [(variance, df) for variance, df in ((own, fewest - 1), (common, weighting.units - 2)) if variance > 0]
-    confidence = sample.context.confidence
     bounds = covering(*(normal_interval(difference, v, critical_value(confidence, df)) for v, df in ways))
     return Estimate(difference, *bounds, "t"), max(two_sided_p(difference / math.sqrt(v), df) for v, df in ways)
 

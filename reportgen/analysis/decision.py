@@ -1,0 +1,52 @@
+"""Which model to take, once the tests and the gates have spoken."""
+
+from typing import Literal
+
+from reportgen.analysis.verdict import best_first, contenders
+from reportgen.results import Evaluation, replace
+
+Obstacle = Literal["gate", "no_skill", "baseline"]
+NO_SKILL = ("inverted", "worse_than_trivial", "not_above_trivial")
+
+
+def has_baseline(e: Evaluation) -> bool:
+    return e.settings.baseline is not None and len(e.models) > 1
+
+
+def candidates(e: Evaluation) -> list[str]:
+    """Best first. One that the fitting test puts ahead of the reference comes before one that only the pool does."""
+    names = [model.name for model in best_first(e.models, e.primary_metric, e.verdict.direction, e.ranking)]
+    ahead = {standing.model for standing in e.verdict.standings if standing.outcome == "better"}
+    return sorted(
+        (n for n in names if not (has_baseline(e) and n == e.settings.baseline)), key=lambda n: n not in ahead
+    )
+
+
+def lacks_skill(e: Evaluation, model: str) -> bool:
+    return any(f.code == "one_class" or (f.model == model and f.code in NO_SKILL) for f in e.findings)
+
+
+def obstacle(e: Evaluation, model: str) -> Obstacle | None:
+    """What keeps a model from being recommended."""
+    if any(gate.model == model and not gate.passed for gate in e.gates):
+        return "gate"
+    if lacks_skill(e, model) or e.model(model).metrics[e.primary_metric].value is None:
+        return "no_skill"
+    standing = e.verdict.standing(model)
+    fit = not has_baseline(e) or (standing is not None and (standing.outcome == "better" or standing.no_worse))
+    return None if fit else "baseline"
+
+
+def decided(e: Evaluation) -> Evaluation:
+    recommended = next((name for name in candidates(e) if obstacle(e, name) is None), None)
+    return replace(e, verdict=replace(e.verdict, recommended=recommended))
+
+
+def with_decision(e: Evaluation) -> Evaluation:
+    """A stored report that has no decision gets the one that its own tests, findings and gates give."""
+    if e.verdict.contenders:
+        return e
+    names = [model.name for model in best_first(e.models, e.primary_metric, e.verdict.direction, e.ranking)]
+    sign = 1 if e.verdict.direction == "higher" else -1
+    rivals = contenders(names, e.tests, e.primary_metric, sign, 1 - e.settings.confidence)
+    return decided(replace(e, verdict=replace(e.verdict, contenders=rivals)))

@@ -252,3 +252,43 @@ def _below_target(w: World) -> bool:
     guesses = w.guesses(truth, 0.7 if w.real else 0.6, 2)
     tests = judge({"y_true": truth, "y_pred": guesses}, target_error=0.2).tests
     return any(test.test == "binomial" and test.p is not None and test.p < 0.05 for test in tests)
+
+
+@claim("No worse, with `--margin 0.02`", "AUC lower by 0.02", "equal")
+def _no_worse(w: World) -> bool:
+    verdict = judge(w.rivals(SKILL, SKILL if w.real else 1.101), baseline="prob_m0", margin=0.02).verdict
+    return verdict.recommended is not None
+
+
+@claim("A slice of four regressed", "equal", "AUC falls to 0.60 there")
+def _slice_regressed(w: World) -> bool:
+    site = w.levels()
+    columns = w.rivals(SKILL, np.where((site == 0) & w.real, 0.36, SKILL)) | {"site": site}
+    return finds("slice_regressed", columns, baseline="prob_m0", by="site")
+
+
+@claim("A class of five regressed", "equal", "its recall falls from 0.84 to 0.52")
+def _class_regressed(w: World) -> bool:
+    truth, old = w.classes(0.8)
+    new = w.guesses(truth, np.where((truth == 0) & w.real, 0.4, 0.8))
+    return finds("class_regressed", {"y_true": truth, "pred_old": old, "pred_new": new}, baseline="old")
+
+
+@claim("A gap at equal recall or false positive rate", "equal, odds twice as high", "AUC 0.80 and 0.85")
+def _matched(w: World) -> bool:
+    columns = w.rivals(SKILL, 1.47 if w.real else SKILL)
+    columns["prob_m1"] = expit(logit(columns["prob_m1"]) + np.log(2))
+    points = judge(columns, baseline="prob_m0", threshold=w.prevalence).models[1].matched
+    return bool(points) and (points[w.rng.integers(len(points))].p or 0) < 0.05
+
+
+@claim("`--find-slices`, eight columns", "one moves the prevalence", "scores shuffled in a pair of conditions, 6%")
+def _found_slice(w: World) -> bool:
+    columns = {name: w.levels() for name in "abcd"} | {name: w.noise() for name in "efgh"}
+    prior, planted = expit(logit(w.prevalence) + 0.5 * columns["e"]), (columns["a"] == 1) & (columns["b"] == 2)
+    truth = w.truth(prior)
+    scores = w.chances(truth, prior=prior)
+    if w.real:
+        scores[planted] = w.rng.permutation(scores[planted])
+    found = judge({"y_true": truth, "y_score": scores} | columns, find_slices=True).found_slices
+    return bool(found) and (not w.real or found[0].where == {"a": "1", "b": "2"})

@@ -18,7 +18,7 @@ from reportgen.options import Options
 from reportgen.predictions import Array, Factor, Rows
 from reportgen.results import Test
 from reportgen.sections.comparison.compute import against_target, target_by_fold
-from reportgen.sections.slices.compute import slices
+from reportgen.sections.slices.compute import Parts, adjusted, of_column
 from reportgen.sections.slices.factors import factor_effects
 from reportgen.tasks import TASKS
 
@@ -66,10 +66,11 @@ def _equal_slices(shape: Setting, levels: int, rng: np.random.Generator) -> Alar
     for task in ("binary", "regression"):
         (model,) = draw(replace(shape, task=task), rng, (1,))
         (model,) = judged(task, [replace(model.rows, by={"level": _factor(codes)})])
-        pieces, gaps = slices(model, [TASKS[task].metrics[TASKS[task].headlines[0]]])
-        yield f"any slice after Holm, {task}", any(p.p_adjusted is not None and p.p_adjusted < ALPHA for p in pieces)
-        for piece in pieces:
-            yield f"one slice, {task}", piece.p is not None and piece.p < ALPHA
+        pieces, gaps = of_column(Parts(model, "level"), [TASKS[task].metrics[TASKS[task].headlines[0]]])
+        contrasts = [piece.against_others for piece in adjusted(pieces) if piece.against_others]
+        yield f"any slice after Holm, {task}", any(c.p_adjusted is not None and c.p_adjusted < ALPHA for c in contrasts)
+        for contrast in contrasts:
+            yield f"one slice, {task}", contrast.p is not None and contrast.p < ALPHA
         for gap in gaps:
             yield "widest gap excludes 0", excludes(gap.difference, 0)
         for effect in factor_effects(model.sample) if task == "binary" else ():

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from reportgen.errors import InputError, did_you_mean
+from reportgen.threshold_rules import Aim, parse_threshold
 
 TaskName = Literal["binary", "multiclass", "multilabel", "regression", "benchmark"]
 Direction = Literal["higher", "lower"]
@@ -63,7 +64,10 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     margin: Annotated[
         Positive | None, _analysis("M", "The smallest difference in the primary metric that matters.")
     ] = None
-    threshold: Annotated[float | None, _analysis("T", "Call a row positive when its score is at least T.")] = None
+    threshold: Annotated[
+        tuple[str, ...],
+        _analysis("T", "Least score to flag, or least-cost, youden, f-beta, 'recall>=0.9'. One, or one per model."),
+    ] = ()
     beta: Annotated[Positive, _analysis("B", "How many times recall counts over precision in F-beta.")] = 2.0
     cost_fp: Annotated[Positive, _analysis("C", "Cost of a false positive.")] = 1.0
     cost_fn: Annotated[Positive, _analysis("C", "Cost of a false negative.")] = 1.0
@@ -71,7 +75,9 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     prevalence: Annotated[Share | None, _analysis("P", "Share of positives expected in deployment.")] = None
     target_error: Annotated[Share | None, _analysis("E", "Test whether the error rate is below E.")] = None
     by: Annotated[tuple[str, ...], _analysis("COL", "Column to slice the results by.")] = ()
+    find_slices: Annotated[bool, _analysis("", "Search the other columns for weak and regressed slices.")] = False
     examples: Annotated[int, Meta(ge=0, le=1000), _analysis("N", "List the N worst mistakes, by id.")] = 0
+    show: Annotated[tuple[str, ...], _analysis("COL", "Column to print beside --examples, such as the text.")] = ()
     confidence: Annotated[float, Meta(ge=0.5, le=0.999), _analysis("LEVEL", "Level of the intervals.")] = 0.95
     seed: Annotated[int, Meta(ge=0), _analysis("N", "Seed of resampled intervals.")] = 0
 
@@ -89,6 +95,14 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     paper: Annotated[Literal["a4", "letter"] | None, _output("SIZE", "Paper of the PDF: a4 or letter.")] = None
     templates: Annotated[str | None, _output("DIR", "Folder of templates that replace ours.", path=True)] = None
     quiet: Annotated[bool, _output("", "Print nothing but errors and failed gates.")] = False
+
+    @property
+    def thresholds(self) -> list[float | Aim]:
+        return [parse_threshold(text) for text in self.threshold]
+
+    @property
+    def threshold_numbers(self) -> list[float]:
+        return [threshold for threshold in self.thresholds if isinstance(threshold, float)]
 
 
 class Declaration(msgspec.Struct, frozen=True):
@@ -150,6 +164,10 @@ def parse_options(given: Mapping[str, object]) -> Options:
     options = Options(**checked)
     if options.drop_missing and options.missing_is_wrong:
         raise InputError("--drop-missing and --missing-is-wrong say different things of the same rows. Keep one.")
+    if options.show and not options.examples:
+        raise InputError("--show adds columns to the list of mistakes. Say how long that is with --examples.")
+    for text in options.threshold:
+        parse_threshold(text)
     for fact in options.meta:
         if not fact.partition("=")[0].strip() or "=" not in fact:
             raise InputError(f"--meta {fact!r} is not of the form KEY=VALUE.")

@@ -51,7 +51,7 @@ class Rows:
     cases: Array | None = None
     """Codes that are equal, across repeats and the models of one test set, for the same case. None: the position."""
     positions: Array | None = None
-    """Indices into the model's `row_names`."""
+    """Each row's place in its table."""
     folds: Factor | None = None
     repeats: Factor | None = None
     datasets: Factor | None = None
@@ -88,6 +88,12 @@ class ModelPredictions:
     """There, with `rows.positions`, when `--examples` asks."""
     columns: dict[str, list[str]] = field(default_factory=dict)
     """The columns that this model's predictions came from, by role."""
+    validation: Rows | None = None
+    """Rows that are neither fitted to nor judged on, where a threshold can be tuned."""
+    shown: dict[str, RowNames] = field(default_factory=dict)
+    """The `--show` columns."""
+    features: dict[str, "Factor | Array"] = field(default_factory=dict)
+    """The columns for `--find-slices`, encoded as `Rows.by` is, for `rows.positions` to index."""
 
 
 @dataclass(frozen=True)

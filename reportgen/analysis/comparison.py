@@ -31,14 +31,22 @@ def aligned(first: Judged, second: Judged) -> bool:
     return a.cases is None or b.cases is None or np.array_equal(a.cases, b.cases)
 
 
-def shared_samples(first: Judged, second: Judged) -> tuple[Sample, Sample] | None:
-    if aligned(first, second):
-        return first.sample, second.sample
+def shared_rows(first: Judged, second: Judged) -> tuple[Array, Array] | None:
+    """Where each has the cases that both have."""
     a, b = first.rows, second.rows
+    if aligned(first, second):
+        return (np.arange(len(a)),) * 2
     if first.source.test_set != second.source.test_set or a.cases is None or b.cases is None or a.repeats or b.repeats:
         return None
     _, in_first, in_second = np.intersect1d(a.cases, b.cases, return_indices=True)
-    return (first.sample.on(a[in_first]), second.sample.on(b[in_second])) if len(in_first) else None
+    return (in_first, in_second) if len(in_first) else None
+
+
+def shared_samples(first: Judged, second: Judged) -> tuple[Sample, Sample] | None:
+    if aligned(first, second):
+        return first.sample, second.sample
+    shared = shared_rows(first, second)
+    return shared and (first.sample.on(first.rows[shared[0]]), second.sample.on(second.rows[shared[1]]))
 
 
 def with_holm(tests: Sequence[Test], baseline: str | None) -> list[Test]:
@@ -63,7 +71,7 @@ def paired_tests(models: Sequence[Judged], metrics: Sequence[Metric]) -> list[Te
         tests = [_no_surer_than(test, by_pair.get((test.metric, *test.models))) for test in tests]
     loss = models[0].task.row_loss
     for names, first, second in pairs:
-        if loss and not loss.yes_or_no and first.weighting.exact:
+        if loss and MAE in metrics and first.weighting.exact:
             tests.append(_signed_rank(names, loss.of(first) - loss.of(second), first.weighting))
     return tests
 

@@ -42,8 +42,8 @@ def whole(mass: float) -> int | float:
     return round(mass) if abs(mass - round(mass)) < 1e-9 else float(mass)
 
 
-def rounded(values: Array) -> list[float]:
-    return np.round(values, 6).tolist()
+def rounded(values: Array, places: int = 6) -> list[float]:
+    return np.round(values, places).tolist()
 
 
 def evenly(length: int, most: int) -> Array:

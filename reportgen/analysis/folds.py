@@ -61,13 +61,19 @@ def groups_in_several_folds(rows: Rows) -> int:
     return int(spans.sum())
 
 
-def fold_results(model: Judged, metrics: Sequence[Metric]) -> list[Fold]:
+def fold_results(model: Judged, metrics: Sequence[Metric], *, curves: bool = True) -> list[Fold]:
     results: list[Fold] = []
     for (repeat, fold), rows in blocks(model.rows.repeats, model.rows.folds).items():
         part = model.sample.on(model.rows[rows])
         points = {metric.id: metric.point(part) for metric in metrics if not metric.across_repeats}
         results.append(
-            Fold(repeat, fold, round(part.weighting.n), points, _roc(part) if len(results) < _MOST_CURVES else None)
+            Fold(
+                repeat,
+                fold,
+                round(part.weighting.n),
+                points,
+                _roc(part) if curves and len(results) < _MOST_CURVES else None,
+            )
         )
     return results if len(results) > 1 else []
 

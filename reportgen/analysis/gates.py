@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from reportgen.analysis.estimates import unpaired_difference
 from reportgen.analysis.past import Past
 from reportgen.analysis.rules import Rule
 from reportgen.errors import InputError
@@ -36,8 +37,29 @@ def _gate(rule: Rule, model: Model, evaluation: Evaluation, past: Past) -> Gate:
     reference = _reference(rule, metric, model, evaluation, past)
     if reference.value is None:
         return Gate(rule.text, model.name, metric, value, passed=False, reason="no_reference")
-    bound = reference.value + rule.offset
-    return Gate(rule.text, model.name, metric, value, rule.holds(value, bound), bound)
+    if rule.reference is None or rule.end == "value":
+        bound, known = reference.value + rule.offset, reference.value if rule.reference else None
+        return Gate(rule.text, model.name, metric, value, rule.holds(value, bound), bound, reference=known)
+    test = (
+        evaluation.deciding_test(model.name, evaluation.verdict.reference, metric)
+        if rule.reference == "baseline"
+        else None
+    )
+    paired = test.difference if test and test.test != "nemenyi" else None
+    difference = paired or unpaired_difference(estimate, reference)
+    end = difference.value if difference.reason == "no_variation" else getattr(difference, rule.end)
+    if end is None:
+        return Gate(rule.text, model.name, metric, None, passed=False, reason=difference.reason or "no_interval")
+    return Gate(
+        rule.text,
+        model.name,
+        metric,
+        end,
+        rule.holds(end, rule.offset),
+        rule.offset,
+        reference=reference.value,
+        of_difference=True,
+    )
 
 
 def _reference(rule: Rule, metric: str, model: Model, evaluation: Evaluation, past: Past) -> Estimate:

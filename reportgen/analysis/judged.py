@@ -1,5 +1,6 @@
 """A model made ready for analysis: its rows have predicted labels, and each case counts once."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,20 +8,22 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.analysis.estimates import widened
-from reportgen.errors import InputError
-from reportgen.metrics.areas import ROC_AUC
-from reportgen.metrics.labels import YOUDEN_J
+from reportgen.analysis.tuning import tuner
 from reportgen.metrics.record import Metric
-from reportgen.metrics.samples import BinarySample, Context, Sample
+from reportgen.metrics.samples import BinarySample, Context, ManyClassSample, Sample
 from reportgen.options import Options
 from reportgen.predictions import Array, ModelPredictions, Predictions, Rows
 from reportgen.results import Estimate, Metrics, ThresholdRule
 from reportgen.stats.codes import rows_by_code
-from reportgen.stats.crossfit import CrossFit, Merit
 from reportgen.tasks import TASKS
+from reportgen.tasks.binary import BINARY
 from reportgen.tasks.record import Task
+from reportgen.threshold_rules import Aim
 
+_RESAMPLE_PARTS_BELOW = 1000
 _MOST_ROWS_TO_EXPAND = 1_000_000
+_CROSS_FITTED = ("youden", "tuned")
+Choice = float | Aim | None
 _USUAL_THRESHOLDS = {"probability": 0.5, "margin": 0.0}
 
 
@@ -34,6 +37,7 @@ class Judged:
     training: Sample | None
     threshold: float | None
     threshold_rule: ThresholdRule | None
+    aim: Aim | None = None
     held_out: "Judged | None" = None
     """Where the threshold was tuned on these rows: the same rows, each labelled at one chosen without it."""
 
@@ -46,6 +50,23 @@ class Judged:
         if self.rows.repeats is None:
             return []
         return [self.sample.on(self.rows[rows]) for rows in rows_by_code(self.rows.repeats.codes).values()]
+
+    def on(self, index: Array, *, scores: bool = True) -> "Judged":
+        """The same model on some of its rows."""
+        rows = replace(self.rows, by={}, scores=self.rows.scores if scores else None)[index]
+        counts = self.sample.rows.counts
+        own = rows if counts is self.rows.counts or counts is None else replace(rows, counts=counts[index])
+        sample = type(self.sample)(own, replace(self.sample.context, resample_below=_RESAMPLE_PARTS_BELOW))
+        return replace(
+            self, rows=rows, sample=sample, held_out=self.held_out and self.held_out.on(index, scores=scores)
+        )
+
+    def of_class(self, index: int) -> "Judged":
+        """The same model, asked only whether each row has this class."""
+        assert isinstance(self.sample, ManyClassSample)
+        truth, predicted = self.sample.members(index)
+        rows, own = (replace(r, truth=truth, predicted=predicted, scores=None) for r in (self.rows, self.sample.rows))
+        return replace(self, task=BINARY, rows=rows, sample=BinarySample(own, self.sample.context))
 
     def working(self, metric: Metric) -> dict[str, float]:
         """The formula's numbers. Under repeats they are pooled, and so come with the value that they give."""
@@ -80,52 +101,53 @@ def held_out_points(model: Judged, metrics: Iterable[Metric]) -> Metrics:
     return {metric.id: metric.point(twin.sample) for metric in metrics if metric.needs == "labels"} if twin else {}
 
 
-def merit(metric: Metric, context: Context) -> Merit:
-    return lambda cells: metric.sign * metric.on_cells(cells, context)
-
-
-def cross_fit(sample: BinarySample) -> CrossFit:
-    rows = sample.rows
-    clusters = rows.cases if rows.groups is None and rows.repeats is not None else rows.groups
-    return CrossFit(sample.ranking, sample.weighting, clusters, sample.context.seed)
-
-
 def judge_all(predictions: Predictions, options: Options, context: Context) -> list[Judged]:
     task, models = TASKS[predictions.task], predictions.models
-    if any(_rule(model, task, options) == "youden" for model in models):
+    given = itertools.cycle(options.thresholds or [None])
+    rules = [_rule(model, task, None if model.rows.scores is None else next(given)) for model in models]
+    if any(rule in _CROSS_FITTED for rule, _ in rules):
         models = tuple(replace(model, rows=_expanded(model.rows)) for model in models)
-    return [_judge(model, predictions, options, context) for model in models]
+    return [_judge(model, predictions, *rule, options, context) for model, rule in zip(models, rules, strict=True)]
 
 
-def _rule(model: ModelPredictions, task: Task, options: Options) -> ThresholdRule | None:
-    if not task.labels:
-        return None
-    if options.threshold is not None and model.rows.scores is not None:
-        return "option"
-    if model.rows.predicted is not None:
-        return "labels"
+def _rule(model: ModelPredictions, task: Task, given: Choice) -> tuple[ThresholdRule | None, Choice]:
+    if not task.labels or isinstance(given, float):
+        return "option" if task.labels else None, given
+    if given is None and model.rows.predicted is not None:
+        return "labels", None
     if "threshold" not in task.options:
-        return "largest"
-    return "youden" if model.score_kind is None or model.score_kind == "other" else model.score_kind
+        return "largest", None
+    if given is None and (model.score_kind == "probability" or model.score_kind == "margin"):
+        return model.score_kind, _USUAL_THRESHOLDS[model.score_kind]
+    return "validation" if model.validation else "tuned" if given else "youden", given or Aim("youden")
 
 
-def _judge(model: ModelPredictions, predictions: Predictions, options: Options, context: Context) -> Judged:
+def _judge(
+    model: ModelPredictions,
+    predictions: Predictions,
+    rule: ThresholdRule | None,
+    choice: Choice,
+    options: Options,
+    context: Context,
+) -> Judged:
     task = TASKS[predictions.task]
     task.check(model)
-    kind, rule = task.sample, _rule(model, task, options)
+    kind = task.sample
     assert kind is not None
-    context = replace(context, probabilities=model.score_kind == "probability")
-    threshold = options.threshold if rule == "option" else _USUAL_THRESHOLDS.get(rule or "")
-    held_out = None
-    if rule == "youden":
-        threshold, held_out = _tuned_labels(model, kind(_each_case_once(model.rows), context))
+    context, held_out = replace(context, probabilities=model.score_kind == "probability"), None
+    threshold, aim = (None, choice) if isinstance(choice, Aim) else (choice, None)
+    if aim is not None:
+        fit, merit = tuner(
+            model.name, kind(_each_case_once(model.validation or model.rows), context), aim, options.prevalence
+        )
+        threshold, held_out = fit.threshold(merit), fit.held_out_labels(merit) if rule in _CROSS_FITTED else None
     training = None if model.training is None else _labelled(model.training, threshold)
     if predictions.design == "bootstrap":
         context = replace(context, out_of_bag=True, apparent=training)
     fitted = None if training is None else kind(_each_case_once(training), context)
 
     def judged(rows: Rows, twin: Judged | None = None) -> Judged:
-        return Judged(task, model, rows, kind(_each_case_once(rows), context), fitted, threshold, rule, twin)
+        return Judged(task, model, rows, kind(_each_case_once(rows), context), fitted, threshold, rule, aim, twin)
 
     twin = None if held_out is None else judged(replace(model.rows, predicted=held_out))
     return judged(_labelled(model.rows, threshold), twin)
@@ -135,16 +157,6 @@ def _labelled(rows: Rows, threshold: float | None) -> Rows:
     if rows.scores is None or (threshold is None and rows.predicted is not None):
         return rows
     return replace(rows, predicted=rows.scores.argmax(axis=1) if threshold is None else rows.scores >= threshold)
-
-
-def _tuned_labels(model: ModelPredictions, sample: Sample) -> tuple[float, Array]:
-    if not isinstance(sample, BinarySample) or not ROC_AUC.defined(sample):
-        raise InputError(
-            f"The scores of {model.name!r} are neither probabilities nor signed margins, and no threshold can be "
-            "fitted to these rows. Give one with --threshold."
-        )
-    fit, youden = cross_fit(sample), merit(YOUDEN_J, sample.context)
-    return fit.threshold(youden), fit.held_out_labels(youden)
 
 
 def _expanded(rows: Rows) -> Rows:

@@ -12,6 +12,7 @@ from reportgen.predictions import Predictions
 from reportgen.results import Settings
 from reportgen.tasks import TASKS
 from reportgen.tasks.record import Task
+from reportgen.threshold_rules import Aim
 
 _MOST_HEADLINES = 6
 _MOST_FOLDS = 20_000
@@ -27,7 +28,7 @@ def settings_of(predictions: Predictions, options: Options) -> Settings:
     if options.baseline is not None and options.baseline not in names:
         hint = did_you_mean(options.baseline, names) or f" The models are: {', '.join(map(repr, names))}."
         raise InputError(f"--baseline {options.baseline!r} is not a model.{hint}")
-    _check_threshold(predictions, options.threshold)
+    _check_thresholds(predictions, task, options)
     _check_folds(predictions)
     costs, cost_fp, cost_fn = predictions.costs, options.cost_fp, options.cost_fn
     if costs is not None and task.positive_class:
@@ -39,7 +40,11 @@ def settings_of(predictions: Predictions, options: Options) -> Settings:
     return Settings(
         confidence=options.confidence,
         seed=options.seed,
-        threshold=options.threshold,
+        threshold=next(iter(options.threshold_numbers), None) if len(options.threshold) == 1 else None,
+        thresholds=[]
+        if len(options.threshold) == len(options.threshold_numbers) == 1
+        else list(map(str, options.thresholds)),
+        find_slices=options.find_slices,
         beta=options.beta,
         cost_fp=cost_fp,
         cost_fn=cost_fn,
@@ -61,14 +66,21 @@ def _check_options(task: Task, options: Options) -> None:
             )
 
 
-def _check_threshold(predictions: Predictions, threshold: float | None) -> None:
-    if threshold is None:
-        return
-    kinds = {model.score_kind for model in predictions.models if model.rows.scores is not None}
-    if not kinds:
+def _check_thresholds(predictions: Predictions, task: Task, options: Options) -> None:
+    given, scored = options.thresholds, [model for model in predictions.models if model.rows.scores is not None]
+    if given and not scored:
         raise InputError("--threshold needs scores, and the input has only predicted labels. Name them with --score.")
-    if kinds == {"probability"} and not 0 <= threshold <= 1:
-        raise InputError(f"--threshold {threshold:g} is outside 0 to 1, and the scores are probabilities.")
+    if len(given) not in (0, 1, len(scored)):
+        names = ", ".join(repr(model.name) for model in scored[:8])
+        raise InputError(
+            f"Give --threshold once, or once for each of the {len(scored)} models that have scores: {names}."
+        )
+    for at, threshold in enumerate(given):
+        kinds = {model.score_kind for model in (scored if len(given) == 1 else [scored[at]])}
+        if isinstance(threshold, Aim) and not task.positive_class:
+            raise InputError(f"--threshold {threshold} is for two classes. For a {task.name} task, give a number.")
+        if isinstance(threshold, float) and kinds == {"probability"} and not 0 <= threshold <= 1:
+            raise InputError(f"--threshold {threshold:g} is outside 0 to 1, and the scores are probabilities.")
 
 
 def _check_folds(predictions: Predictions) -> None:

@@ -8,6 +8,7 @@ from reportgen.analysis import benchmark
 from reportgen.analysis.folds import fold_results
 from reportgen.analysis.judged import Judged, held_out_points, judge_all
 from reportgen.analysis.provenance import created, versions
+from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.settings import context_of, key_metrics, settings_of
 from reportgen.analysis.significance import comparisons, with_detectable
 from reportgen.analysis.skill import skill
@@ -45,9 +46,10 @@ class Study:
 
     @property
     def compared(self) -> list[Metric]:
-        """The key metrics and accuracy, on which McNemar's test and the tests against a target rest."""
-        accuracy = self.task.metrics.get("accuracy")
-        return [*self.key] if accuracy is None or accuracy in self.key else [*self.key, accuracy]
+        """The key metrics, those that gates set against the baseline, and accuracy, which has tests of its own."""
+        gated = [rule.metric for rule in parse_rules(self.options) if rule.reference == "baseline"]
+        others = [self.task.metrics[id] for id in (*gated, "accuracy") if id in self.task.metrics]
+        return list(dict.fromkeys([*self.key, *others]))
 
     def each(self, evaluation: Evaluation, kind: type[S], add: Callable[[Judged, S, Model], Model]) -> Evaluation:
         """The evaluation with `add` applied to each model, if their samples are of this kind."""
@@ -62,6 +64,7 @@ class Study:
 def core_evaluation(study: Study) -> Evaluation:
     predictions, table = study.predictions, study.predictions.table
     compared = benchmark.benchmark(table, study.options) if table else _compared(study)
+    tuned = {model.name for model in study.models if model.threshold_rule == "validation"}
     return Evaluation(
         schema_version=SCHEMA_VERSION,
         created=created(),
@@ -74,7 +77,11 @@ def core_evaluation(study: Study) -> Evaluation:
         design=predictions.design,
         paired_by=predictions.paired_by,
         inputs=list(predictions.inputs),
-        notes=list(predictions.notes),
+        notes=[
+            note
+            for note in predictions.notes
+            if note.code != "validation_rows_unused" or note.values["model"] not in tuned
+        ],
         settings=study.settings,
         presentation=Presentation(),
         versions=versions(),
@@ -120,6 +127,7 @@ def _measured(study: Study, model: Judged) -> Model:
         score_kind=source.score_kind,
         threshold=model.threshold,
         threshold_rule=model.threshold_rule,
+        threshold_aim=None if model.aim is None else str(model.aim),
         folds=fold_results(model, study.compared) if has_folds else [],
         skill=skill(model, study.key[0], study.predictions.design, len(study.models)),
         held_out=held_out_points(model, suite),

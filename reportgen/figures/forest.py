@@ -10,12 +10,13 @@ from reportgen.figures.labels import round_ticks, shortened, text_width
 from reportgen.figures.layout import padded
 from reportgen.figures.models import MOST_ROWS, foremost_note, with_pens
 from reportgen.figures.sheet import WIDTH, Panel, Sheet
-from reportgen.figures.style import GUIDE, MUTED, Pen
+from reportgen.figures.style import FAILED, GUIDE, MUTED, Pen
 from reportgen.language import digits
 from reportgen.language.voice import Voice
 from reportgen.results import Estimate
 
 ROW = 11
+MARGIN = Pen(FAILED, (), 1.0)
 ABSENT = Estimate(None)
 _LABEL_ROOM = 150
 _TALL = 8
@@ -30,6 +31,8 @@ class Facet:
     estimates: Sequence[Estimate]
     marks: Sequence[float | None] = ()
     neutral: float | None = None
+    margin: float | None = None
+    """A second line, for the end of what can be tolerated."""
     log: bool = False
     limits: tuple[float, float] | None = None
     possible: tuple[float, float] = (-math.inf, math.inf)
@@ -61,13 +64,15 @@ def draw_facet(panel: Panel, facet: Facet, labels: Sequence[str], colours: Seque
     marks, neutral = np.array([scaled(mark) for mark in facet.marks]), scaled(facet.neutral)
     # Beside an end at zero or infinity, a narrow axis would make a vast ratio look slight.
     reach = (-1, 1) if facet.log and np.isinf(points).any() else ()
-    limits = facet.limits or _within(padded([*points.ravel(), *marks, neutral, *reach]), facet.possible)
+    limits = facet.limits or _within(padded([*points.ravel(), *marks, neutral, facet.margin, *reach]), facet.possible)
     panel.x_axis(limits, at=_log_ticks(limits, panel.width) if facet.log else None)
     panel.y_range((len(points) - 0.35, -0.65))
     for row, label in enumerate(labels):
         panel.sheet.text(panel.left - 6, panel.y_at(row) + 2.8, label, align="right")
     if facet.neutral is not None:
         panel.line([neutral] * 2, panel.y_limits, GUIDE)
+    if facet.margin is not None:
+        panel.line([facet.margin] * 2, panel.y_limits, MARGIN)
     rows, (value, low, high) = np.arange(len(points)), np.clip(points, *limits).T
     for colour in dict.fromkeys(colours):
         own = np.array(colours) == colour

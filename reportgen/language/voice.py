@@ -179,4 +179,5 @@ class Voice(Words):
     def level(self, level: str) -> str:
         """A slice's level, with the two that are ours put into this language."""
         ours = {f"({kind})" for piece in self.evaluation.slices if (kind := piece.kind) != "value"}
+        ours |= {"(missing)"} if self.evaluation.found_slices else set()
         return self(f"slices.{level[1:-1]}") if level in ours else level

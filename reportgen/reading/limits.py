@@ -15,3 +15,6 @@ UNPACKED_BYTES = 1_000_000_000
 def check_rows(file: str, rows: int) -> None:
     if rows > ROWS:
         raise InputError(f"{file} has {rows:,} rows; the limit is {ROWS:,}. Group them, and give --count.")
+
+
+SEARCHED_COLUMNS = 200

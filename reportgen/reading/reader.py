@@ -10,11 +10,12 @@ import pyarrow as pa
 
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.predictions import Array, ModelPredictions, Predictions, RowNames, Rows
+from reportgen.predictions import Array, Factor, ModelPredictions, Predictions, RowNames, Rows
 from reportgen.reading.encoding.costs import read_costs
 from reportgen.reading.encoding.encoder import distinct_names, encode_models
 from reportgen.reading.encoding.models import EncodedModel
 from reportgen.reading.encoding.score_table import score_table
+from reportgen.reading.encoding.slicing import features
 from reportgen.reading.pairing.design import design_of, find_design
 from reportgen.reading.pairing.links import link
 from reportgen.reading.pairing.order import aligned_rows
@@ -50,11 +51,12 @@ def _read(sources: Sequence[Source], options: Options, earlier_positive: str | N
     encoded = encode_models(plan, options, earlier_positive, notes)
     links, paired_by = link(encoded.models)
     rows = aligned_rows(encoded.models, links)
+    searched = {table: features(table) for table in plan.tables if options.find_slices}
 
     return Predictions(
         plan.task,
         tuple(_provenance(plan, truths, costs)),
-        tuple(_model(model, rows[model], links[model.cohort].test_set, options) for model in encoded.models),
+        tuple(_model(model, rows[model], links[model.cohort].test_set, searched, options) for model in encoded.models),
         classes=encoded.classes,
         no_answer=encoded.no_answer,
         positive_reason=encoded.positive_reason,
@@ -99,7 +101,14 @@ def _open_beside(path: str | None, option: str, options: Options, hasher: Execut
     return found[0]
 
 
-def _model(model: EncodedModel, rows: Rows, test_set: int, options: Options) -> ModelPredictions:
+def _model(
+    model: EncodedModel,
+    rows: Rows,
+    test_set: int,
+    searched: Mapping[TablePlan, dict[str, Factor | Array]],
+    options: Options,
+) -> ModelPredictions:
+    table = model.cohort.table
     return ModelPredictions(
         model.name,
         _without_equal_weights(rows),
@@ -108,8 +117,11 @@ def _model(model: EncodedModel, rows: Rows, test_set: int, options: Options) -> 
         model.training and _without_equal_weights(model.training),
         model.cohort.without_truth,
         model.without_prediction,
-        _row_names(model.cohort.table) if options.examples else None,
+        _row_names(table) if options.examples else None,
         model.output.columns,
+        model.validation and _without_equal_weights(model.validation),
+        {name: column.texts for name, column in table.design.shown.items()},
+        searched.get(table, {}),
     )
 
 

@@ -43,6 +43,7 @@ def pair_caption(voice: Voice, key: str) -> str:
 def settings_line(voice: Voice) -> str:
     e = voice.evaluation
     given = {"metric": e.primary_metric} | asdict(e.settings)
+    given["threshold"] = " ".join(e.settings.thresholds) or e.settings.threshold
     foreign = {name for task in TASKS.values() for name in task.options} - voice.task.options
     shown = [
         f"{name.replace('_', '-')} {value if isinstance(value, str | int) else digits.plain(value, 8)}"

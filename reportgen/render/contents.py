@@ -6,11 +6,21 @@ from reportgen.analysis.association import ASSOCIATION_TESTS
 from reportgen.analysis.verdict import best_first
 from reportgen.results import Evaluation, Model, Tally, Test
 from reportgen.sections import sections_of
-from reportgen.sections.selection import joint_tests, metrics_of, target_tests, tests_by_fold
+from reportgen.sections.selection import (
+    ChangedPart,
+    challenger,
+    changed_parts,
+    joint_tests,
+    metrics_of,
+    target_tests,
+    tests_by_fold,
+)
 from reportgen.tasks import TASKS
 
 
 class Contents:
+    MOST_CHANGED_PARTS = 24
+
     def __init__(self, evaluation: Evaluation) -> None:
         self._e = e = evaluation
         self.target_tests = target_tests(e)
@@ -24,6 +34,14 @@ class Contents:
     def best_first(self) -> list[Model]:
         e = self._e
         return best_first(e.models, e.primary_metric, e.verdict.direction, e.ranking)
+
+    @property
+    def challenger(self) -> Model:
+        return challenger(self._e)
+
+    @property
+    def changed_parts(self) -> list[ChangedPart]:
+        return changed_parts(self._e)
 
     def metrics(self, section: str) -> list[str]:
         return metrics_of(self._e, section)

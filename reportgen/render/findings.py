@@ -1,6 +1,8 @@
 """Findings and gates as sentences."""
 
 import itertools
+import re
+from collections.abc import Mapping
 
 from reportgen.language import digits
 from reportgen.language.printable import strong
@@ -19,7 +21,10 @@ def finding_sentences(voice: Voice) -> list[str]:
     """One per kind of finding: told of page one's model where it has it, and naming the others that do."""
     e, sentences = voice.evaluation, decisive_lines(voice, voice.evaluation)
     kinds: dict[tuple[str, bool, bool], list[Finding]] = {}
+    fallen = {(f.model, f.column, f.level) for f in e.findings if f.code == "slice_regressed"}
     for finding in e.findings:
+        if finding.code.startswith("weak_slice") and (finding.model, finding.column, finding.level) in fallen:
+            continue
         kinds.setdefault((finding.code, finding.column is None, finding.test is None), []).append(finding)
     for (code, *_), same in kinds.items():
         found = sorted(same, key=lambda finding: finding.model != e.subject.name)
@@ -37,6 +42,8 @@ def finding_sentences(voice: Voice) -> list[str]:
             key = "findings.likewise_slices" if own[0].column else "findings.likewise"
             named = voice.join((_brief(voice, finding, own[0]) for finding in others), 4)
             sentences[-1] += voice("words.gap") + voice(key, models=named)
+        if code == "tuned_threshold" and own[0].metric and not e.settings.thresholds:
+            sentences[-1] += voice("words.gap") + voice("findings.no_natural_threshold")
         if code == "few_of_class" and found[0].level == e.positive_label and e.leader.curves:
             sentences[-1] += voice("words.gap") + voice("findings.few_positives")
     if e.history and e.history.unreadable:
@@ -63,6 +70,19 @@ def _left_out(voice: Voice, found: list[Finding]) -> str:
     return voice(f"findings.{code}_each", counts=voice.join(each, 20))
 
 
+def where_phrase(voice: Voice, conditions: Mapping[str, str]) -> str:
+    def told(column: str, level: str) -> str:
+        if span := re.fullmatch(r"\((-?[\d.]+), (-?[\d.]+)\]", level):
+            return voice("slices.between", column=column, low=span[1], high=span[2])
+        return voice(
+            "slices.bound" if re.fullmatch(r"[≤>] -?[\d.]+", level) else "slices.equals",
+            column=column,
+            level=voice.level(level),
+        )
+
+    return voice("slices.both").join(told(*condition) for condition in conditions.items())
+
+
 def _key(voice: Voice, finding: Finding) -> str:
     """A finding may have a sentence of its own for a slice, a test or a metric."""
     variants = ["slice" * bool(finding.column), finding.test, finding.metric or "stored"]
@@ -84,6 +104,7 @@ def _sentence(voice: Voice, finding: Finding) -> str:
         reference_share=voice.percent(finding.reference),
         count=finding.count,
         total=digits.plain(finding.total or 0),
+        where=where_phrase(voice, finding.where or {finding.column or "": finding.level or ""}),
         column=finding.column,
         level=voice.level(finding.level or "") if finding.column else finding.level,
         threshold=digits.exact(finding.threshold or 0),
@@ -100,7 +121,11 @@ def gate_detail(voice: Voice, gate: Gate) -> str:
         return voice("gates.without_value", reason=voice(f"reasons.{gate.reason}"))
     # Enough digits to show why: a value that misses its bound must not print as equal to it.
     count = next((d for d in range(3, 13) if digits.plain(gate.value, d) != digits.plain(gate.bound, d)), 3)
-    return voice("gates.against", value=digits.plain(gate.value, count), bound=digits.plain(gate.bound, count))
+    return voice(
+        "gates.difference" if gate.of_difference else "gates.against",
+        value=digits.plain(gate.value, count),
+        bound=digits.plain(gate.bound, count),
+    )
 
 
 def gate_rows(voice: Voice) -> list[tuple[str, str, str]]:

@@ -8,6 +8,7 @@ from reportgen.analysis.verdict import against
 from reportgen.language import digits
 from reportgen.language.printable import strong
 from reportgen.language.voice import Voice
+from reportgen.render.findings import where_phrase
 from reportgen.results import Evaluation
 
 _MOST_NAMES = 4
@@ -76,9 +77,20 @@ def _with_caveat(voice: Voice) -> str | None:
     """Where something that the primary metric does not see speaks against the model to take."""
     e = voice.evaluation
     primary, model = voice.record(e.primary_metric), strong(e.subject.name)
+    # Of two classes, a fall in one's recall is the usual price of another threshold.
+    falls = ["slice_regressed"] + ["class_regressed"] * (not voice.task.positive_class)
     for finding in e.findings:
         if finding.model != e.subject.name or finding.test is not None:
             continue
+        if finding.code in falls and has_baseline(e):
+            where = where_phrase(voice, finding.where or {finding.column or "": finding.level or ""})
+            return voice(
+                f"verdict.caveat.{finding.code}",
+                model=model,
+                rival=strong(finding.rival or ""),
+                where=where,
+                level=finding.level,
+            )
         # Labels can be moved by a threshold, and so do not speak against a better ranking.
         other = voice.record(finding.metric or "")
         if finding.code == "metrics_disagree" and other and primary and other.needs == primary.needs:

@@ -111,6 +111,7 @@ class Pages:
             "findings": findings.finding_sentences(voice),
             "cost_rows": cost_rows(voice),
             "threshold_text": partial(threshold_text, voice),
+            "where_phrase": partial(findings.where_phrase, voice),
             "gates_line": findings.gates_line(voice),
             "gate_rows": findings.gate_rows(voice),
             "gate_detail": partial(findings.gate_detail, voice),

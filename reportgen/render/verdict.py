@@ -37,7 +37,7 @@ def summary(voice: Voice) -> Summary:
     later = (_since_last_run, _costs, _target, _association, _in_practice, _deployed)
     sentences = [*opening, *(sentence for tell in later for sentence in tell(voice))]
     # What the headline table shows anyway gives way to what the user asked for.
-    for spare in (*_in_practice(voice), *_level(voice)):
+    for spare in (*_level(voice), *_in_practice(voice)):
         if len(sentences) > _MOST_SENTENCES and spare in sentences:
             sentences.remove(spare)
     return Summary(decision, sentences[:_MOST_SENTENCES])
@@ -78,6 +78,9 @@ def _comparison(voice: Voice) -> Iterator[str]:
         )
     closest = e.verdict.standing(e.verdict.recommended or best) or standings[0]
     yield evidence(voice, closest)
+    if has_baseline(e) and (changes := e.model(closest.model).changes):
+        fixed, broken = digits.plain(changes.fixed), digits.plain(changes.broken)
+        yield voice("verdict.changes", model=strong(closest.model), fixed=fixed, broken=broken)
     if e.subject.trivial.get(e.primary_metric) is not None and closest.outcome != "untested":
         yield from _level(voice)
 

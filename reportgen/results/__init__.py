@@ -1,6 +1,6 @@
 """What goes out: frozen records that are also the JSON format."""
 
-from reportgen.results.base import Estimate, Finding, FindingCode, Metrics, Record, Test, TestId, replace
+from reportgen.results.base import Contrast, Estimate, Finding, FindingCode, Metrics, Record, Test, TestId, replace
 from reportgen.results.curves import (
     Calibration,
     CalibrationBin,
@@ -10,15 +10,16 @@ from reportgen.results.curves import (
     DecisionCurve,
     Histogram,
     Residuals,
+    RiskCurve,
     TargetRange,
     ThresholdCurve,
 )
 from reportgen.results.evaluation import (
     SCHEMA_VERSION,
     CheapestRange,
-    Contrast,
     Evaluation,
     FactorEffect,
+    FoundSlice,
     Gap,
     Gate,
     History,
@@ -34,15 +35,19 @@ from reportgen.results.evaluation import (
 )
 from reportgen.results.inputs import Design, InputFile, Note, PositiveReason, ScoreKind, UnusedReason
 from reportgen.results.models import (
+    Changes,
     Confused,
     Diagnosis,
     Example,
     Fold,
+    Matched,
     Model,
+    NetBenefit,
     Odds,
     OddsTable,
     OperatingPoint,
     Posterior,
+    Relabelling,
     Skill,
     ThresholdRule,
     TopShare,
@@ -54,6 +59,7 @@ __all__ = [
     "SCHEMA_VERSION",
     "Calibration",
     "CalibrationBin",
+    "Changes",
     "CheapestRange",
     "Cloud",
     "Confused",
@@ -70,14 +76,17 @@ __all__ = [
     "Finding",
     "FindingCode",
     "Fold",
+    "FoundSlice",
     "Gap",
     "Gate",
     "Histogram",
     "History",
     "InputFile",
     "LevelKind",
+    "Matched",
     "Metrics",
     "Model",
+    "NetBenefit",
     "Note",
     "Odds",
     "OddsTable",
@@ -87,7 +96,9 @@ __all__ = [
     "Presentation",
     "Ranking",
     "Record",
+    "Relabelling",
     "Residuals",
+    "RiskCurve",
     "Run",
     "ScoreKind",
     "Settings",

@@ -20,7 +20,7 @@ TestId = Literal[
 FindingCode = Literal[
     "different_test_sets", "partial_overlap", "missing_predictions", "missing_truth", "one_class",
     "inverted", "worse_than_trivial", "not_above_trivial", "suspiciously_perfect", "metrics_disagree",
-    "groups_span_folds", "overfitting", "underfitting",
+    "slice_regressed", "class_regressed", "groups_span_folds", "overfitting", "underfitting",
     "weak_slice", "weak_slice_loss", "better_threshold", "miscalibrated", "certain_and_wrong", "biased", "heavy_tails",
     "never_predicted", "only_predicted", "leave_one_out_ranking", "pooled_datasets", "tuned_threshold",
     "imbalance", "few_of_class", "few_rows", "few_groups",
@@ -79,6 +79,15 @@ class Test(Record, frozen=True):
         )
 
 
+class Contrast(Record, frozen=True):
+    """A difference in one metric, with its test."""
+
+    metric: str
+    difference: Estimate
+    p: float | None = None
+    p_adjusted: float | None = None
+
+
 class Finding(Record, frozen=True, omit_defaults=True):
     """Something that a reviewer should know before deciding, with the numbers that show it."""
 
@@ -97,6 +106,7 @@ class Finding(Record, frozen=True, omit_defaults=True):
     p: float | None = None
     rival: str | None = None
     test: TestId | None = None
+    where: dict[str, str] = {}
 
 
 def deciding_test(tests: Iterable[Test], pair: set[str], metric: str, models: int) -> Test | None:

@@ -59,6 +59,16 @@ class CalibrationBin(Record, frozen=True):
     observed: Estimate
 
 
+class RiskCurve(Record, frozen=True):
+    """Outcomes by predicted probability: in groups that each expect enough of them, and as a smooth curve."""
+
+    groups: list[CalibrationBin]
+    predicted: list[float] = []
+    observed: list[float] = []
+    low: list[float] = []
+    high: list[float] = []
+
+
 class Calibration(Record, frozen=True):
     """The reliability diagram. The Brier score is reliability - resolution + uncertainty + within_bins."""
 
@@ -69,6 +79,7 @@ class Calibration(Record, frozen=True):
     resolution: float
     uncertainty: float
     within_bins: float
+    curve: RiskCurve | None = None
 
 
 class Cloud(Record, frozen=True):

@@ -4,7 +4,8 @@ from typing import Literal
 
 from reportgen.errors import did_you_mean
 from reportgen.options import Direction, Language, TaskName
-from reportgen.results.base import Estimate, Finding, Metrics, Record, Test, TestId, deciding_test
+from reportgen.results.base import Contrast, Estimate, Finding, Metrics, Record, Test, TestId, deciding_test
+from reportgen.results.curves import RiskCurve
 from reportgen.results.inputs import Design, InputFile, Note, PositiveReason
 from reportgen.results.models import Model
 
@@ -27,6 +28,9 @@ class Settings(Record, frozen=True):
     baseline: str | None = None
     weighted: bool = False
     margin: float | None = None
+    thresholds: list[str] = []
+    """What `--threshold` said, where that was not one number."""
+    find_slices: bool = False
 
 
 class Presentation(Record, frozen=True):
@@ -74,15 +78,6 @@ class CheapestRange(Record, frozen=True):
     high: float
 
 
-class Contrast(Record, frozen=True):
-    """A level's value minus the other levels', in a metric that does not move with the mix of classes."""
-
-    metric: str
-    difference: Estimate
-    p: float | None = None
-    p_adjusted: float | None = None
-
-
 class Slice(Record, frozen=True):
     """One level of a `--by` column, against all other rows."""
 
@@ -97,6 +92,25 @@ class Slice(Record, frozen=True):
     p: float | None = None
     p_adjusted: float | None = None
     against_others: Contrast | None = None
+    """This level minus the other levels, in a metric that does not move with the mix of classes."""
+    difference: Estimate | None = None
+    """This model minus the reference, in the primary metric."""
+    changes: list[Contrast] = []
+    """The same with its test, and that of accuracy."""
+    calibration: RiskCurve | None = None
+
+
+class FoundSlice(Record, frozen=True):
+    """Rows that meet one or two conditions, where a model is weak or, with a `rival`, worse than that one."""
+
+    model: str
+    where: dict[str, str]
+    n: int
+    metrics: Metrics
+    p_adjusted: float
+    metric: str
+    difference: Estimate
+    rival: str | None = None
 
 
 class Gap(Record, frozen=True):
@@ -153,6 +167,12 @@ class Gate(Record, frozen=True):
     bound: float | None = None
     skipped: bool = False
     reason: str | None = None
+    reference: float | None = None
+    """The value of the baseline, or of the earlier runs, that the rule speaks of."""
+    of_difference: bool = False
+    """Whether `value` and `bound` are differences from the reference."""
+    column: str | None = None
+    level: str | None = None
 
 
 class Trend(Record, frozen=True):
@@ -196,6 +216,7 @@ class Evaluation(Record, frozen=True, kw_only=True):
     tests: list[Test] = []
     cheapest: list[CheapestRange] = []
     slices: list[Slice] = []
+    found_slices: list[FoundSlice] = []
     gaps: list[Gap] = []
     factors: list[FactorEffect] = []
     ranking: Ranking | None = None

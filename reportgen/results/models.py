@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from reportgen.results.base import Estimate, Metrics, Record
+from reportgen.results.base import Contrast, Estimate, Metrics, Record
 from reportgen.results.curves import Calibration, Curves, Residuals
 from reportgen.results.inputs import ScoreKind
 
-ThresholdRule = Literal["labels", "option", "probability", "margin", "youden", "largest"]
+ThresholdRule = Literal["labels", "option", "probability", "margin", "youden", "tuned", "validation", "largest"]
 Diagnosis = Literal["overfitting", "underfitting", "gap_unclear", "no_gap"]
 
 
@@ -93,6 +93,45 @@ class Example(Record, frozen=True):
     truth: str | float
     predicted: str | float
     score: float | None = None
+    before: str | float | None = None
+    """What the reference predicted."""
+    shown: dict[str, str] = {}
+
+
+class Relabelling(Record, frozen=True):
+    """Rows of one class that the reference calls `before`, and this model `after`."""
+
+    truth: str
+    before: str
+    after: str
+    count: int | float
+
+
+class Changes(Record, frozen=True):
+    """Rows that this model gets right and the reference wrong, and the reverse."""
+
+    fixed: int | float
+    broken: int | float
+    commonest: list[Relabelling] = []
+
+
+class Matched(Record, frozen=True):
+    """A model's `metric` at the threshold where its `held` equals the reference's, and its gap from the reference."""
+
+    held: str
+    at: float
+    metric: str
+    value: float
+    difference: Estimate
+    p: float | None
+
+
+class NetBenefit(Record, frozen=True):
+    """True positives per row, less the false ones at the odds of the threshold."""
+
+    threshold: float
+    estimate: Estimate
+    flag_all: float
 
 
 class Model(Record, frozen=True):
@@ -131,3 +170,9 @@ class Model(Record, frozen=True):
     skill: Skill | None = None
     held_out: Metrics = {}
     """For a tuned threshold: each row judged at one that was chosen without it."""
+    threshold_aim: str | None = None
+    changes: Changes | None = None
+    class_changes: dict[str, Contrast] = {}
+    matched: list[Matched] = []
+    broken_examples: list[Example] = []
+    net_benefit: list[NetBenefit] = []

@@ -8,6 +8,7 @@ from reportgen.predictions import Predictions
 from reportgen.results import Evaluation, FindingCode, Test, replace
 from reportgen.sections import (
     calibration,
+    changes,
     comparison,
     costs,
     curves,
@@ -36,6 +37,7 @@ SECTIONS = tuple(
         calibration,
         odds,
         comparison,
+        changes,
         resampling,
         ranking,
         slices,

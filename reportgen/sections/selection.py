@@ -1,8 +1,9 @@
 """Which of an evaluation's metrics and tests the sections print."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from reportgen.results import Evaluation, Test
+from reportgen.results import Contrast, Estimate, Evaluation, Model, Test
 from reportgen.tasks import TASKS
 
 _ALL_PAIRS_UP_TO = 4
@@ -47,3 +48,53 @@ def _shown(e: Evaluation, tests: Sequence[Test]) -> list[Test]:
 def _oriented(e: Evaluation, test: Test) -> Test:
     others = [name for name in test.models if name != e.verdict.reference]
     return test.led_by(e.against_reference(others[0])[0]) if len(others) == 1 else test
+
+
+class ChangedPart(NamedTuple):
+    """A slice or, with no column, a class."""
+
+    column: str | None
+    level: str
+    change: Contrast
+    before: Estimate | None
+    now: Estimate | None
+
+
+def challenger(e: Evaluation) -> Model:
+    """The model that the decision sets against the reference."""
+    standing = e.verdict.standing(e.verdict.recommended or "") or e.verdict.standings[0]
+    return e.model(standing.model)
+
+
+def changed_parts(e: Evaluation) -> list[ChangedPart]:
+    """The challenger's, with the significant falls first and then from the worst change to the best."""
+    model, reference, records = challenger(e), e.model(e.verdict.reference), TASKS[e.task].metrics
+    theirs = {(piece.column, piece.level): piece.metrics for piece in e.slices if piece.model == reference.name}
+    parts = [
+        ChangedPart(
+            piece.column,
+            piece.level,
+            own,
+            theirs.get((piece.column, piece.level), {}).get(own.metric),
+            piece.metrics.get(own.metric),
+        )
+        for piece in e.slices
+        if piece.model == model.name
+        for at, own in enumerate(piece.changes)
+        if not at or _is_significant(e, own)
+    ]
+    for label, own in model.class_changes.items():
+        # Of two classes, the negative one's recall is the specificity.
+        id = "specificity" if e.positive_label not in (None, label) else own.metric
+        before, now = (m.per_class.get(label, m.metrics).get(id) for m in (reference, model))
+        parts.append(ChangedPart(None, label, own, before, now))
+
+    def gain(part: ChangedPart) -> float:
+        sign = records[part.change.metric].sign if part.change.metric in records else 1
+        return sign * (part.change.difference.value or 0)
+
+    return sorted(parts, key=lambda part: (not (gain(part) < 0 and _is_significant(e, part.change)), gain(part)))
+
+
+def _is_significant(e: Evaluation, contrast: Contrast) -> bool:
+    return contrast.p_adjusted is not None and contrast.p_adjusted < 1 - e.settings.confidence

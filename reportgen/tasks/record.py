@@ -11,10 +11,10 @@ from reportgen.metrics.samples import Sample
 from reportgen.options import TaskName
 from reportgen.predictions import Array, ModelPredictions
 
-ROW_OPTIONS = frozenset({"by", "examples", "group", "weight", "count", "ignore_label"})
+ROW_OPTIONS = frozenset({"by", "find_slices", "examples", "show", "group", "weight", "count", "ignore_label"})
 """The options of every task that has rows."""
 ROW_SECTIONS = frozenset(
-    {"data", "metrics", "comparison", "resampling", "ranking", "slices", "examples", "history", "methods"}
+    {"data", "metrics", "comparison", "changes", "resampling", "ranking", "slices", "examples", "history", "methods"}
 )
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_curve
 
-from reportgen.analysis.judged import cross_fit, merit
+from reportgen.analysis.tuning import cross_fit, merit
 from reportgen.metrics.labels import YOUDEN_J
 from reportgen.metrics.samples import BinarySample, Context
 from reportgen.predictions import Rows

@@ -9,21 +9,27 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.predictions import Array, Factor, Rows
-from reportgen.reading import limits
+from reportgen.predictions import Array, Rows
 from reportgen.reading.encoding.cases import with_cases
 from reportgen.reading.encoding.places import Places, compacted, how_many, lacks
+from reportgen.reading.encoding.slicing import slicing
 from reportgen.reading.roles.design import DesignColumns
 from reportgen.reading.roles.plan import TablePlan
 from reportgen.reading.roles.producers import apparent_rows, is_default_model_name
 from reportgen.reading.table.column import Column
-from reportgen.reading.table.factors import in_one_case
 from reportgen.reading.vocabulary import SPLITS
 from reportgen.reading.wording import quoted
 from reportgen.results import Note
 from reportgen.stats.codes import rows_by_code
 
 _TRAIN, _VALIDATION, _TEST = range(len(SPLITS))
+
+
+class Aside(NamedTuple):
+    """Rows that a model is not judged on."""
+
+    places: Places
+    rows: Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +41,8 @@ class Cohort:
     """That value."""
     places: Places
     rows: Rows
-    training_places: Places | None
-    training: Rows | None
+    training: Aside | None
+    validation: Aside | None
     ids: Array | None
     """Codes that agree across files, if the ids tell these rows apart."""
     without_truth: int
@@ -44,7 +50,6 @@ class Cohort:
     """Rows of the truth file that have no row here."""
     bootstrap: bool
     only_training_rows: bool
-    validation_rows_unused: int
 
 
 def find_cohorts(
@@ -56,11 +61,11 @@ def find_cohorts(
         weights=None if design.weights is None else design.weights.numbers,
         counts=None if design.counts is None else design.counts.numbers,
         groups=groups,
-        positions=np.arange(len(truth)) if options.examples else None,
+        positions=np.arange(len(truth)) if options.examples or options.find_slices else None,
         folds=design.factors.get("fold"),
         repeats=design.factors.get("repeat"),
         datasets=design.factors.get("dataset"),
-        by={name: _slicing(column) for name, column in design.by.items()},
+        by={name: slicing(column) for name, column in design.by.items()},
     )
     for level, places in _by_model(table):
         yield _cohort(table, level, places, rows, ids, options, notes)
@@ -97,36 +102,27 @@ def _cohort(
         raise InputError(f"{table.truth.title} has no values for the rows of {name}. Check the step that wrote it.")
     _check_design(table.design, places, rows)
     rows, usable = with_cases(table, places, compacted(rows), None if ids is None else places.of(ids), notes)
-    fitted = own.where(split.fitted) if split.fitted.any() else None
     counts = None if all_rows.counts is None else own.of(all_rows.counts)
     return Cohort(
         table=table,
         level=level,
         places=places,
         rows=rows,
-        training_places=fitted,
-        training=None if fitted is None else replace(fitted.rows(all_rows), folds=None, repeats=None),
+        training=_aside(own, split.fitted, all_rows),
+        validation=_aside(own, split.validation, all_rows),
         ids=usable,
         without_truth=how_many(counts, split.judged & unknown),
         unsubmitted=unsubmitted,
         bootstrap=split.bootstrap,
         only_training_rows=split.only_training,
-        validation_rows_unused=split.validation_unused,
     )
 
 
-def _slicing(column: Column) -> Factor | Array:
-    if isinstance(column.cells, np.ndarray) and column.cells.dtype == bool:
-        return column.categories
-    # Codes with leading zeros, as postal codes, are names.
-    padded = not isinstance(column.cells, np.ndarray) and column.numeric and column.matches(r"0\d+").any()
-    if column.numeric and not padded and column.all_numbers:
-        return np.where(np.isinf(column.loose_numbers), np.nan, column.loose_numbers)
-    if column.distinct > limits.SLICE_LEVELS:
-        raise InputError(
-            f"{column.title} has {column.distinct:,} levels; the limit for --by is {limits.SLICE_LEVELS:,}."
-        )
-    return in_one_case(column.categories)
+def _aside(own: Places, chosen: Array, all_rows: Rows) -> Aside | None:
+    if not chosen.any():
+        return None
+    places = own.where(chosen)
+    return Aside(places, replace(places.rows(all_rows), folds=None, repeats=None))
 
 
 def _count_unsubmitted(table: TablePlan, own: Places, options: Options) -> int:
@@ -148,15 +144,16 @@ def _count_unsubmitted(table: TablePlan, own: Places, options: Options) -> int:
 class _Split(NamedTuple):
     judged: Array
     fitted: Array
+    validation: Array
     only_training: bool
-    validation_unused: int
     bootstrap: bool
 
 
 def _split(table: TablePlan, own: Places, unknown: Array) -> _Split:
     """Which rows the model is judged on, and which it was fitted to."""
-    design, best, unused, bootstrap = table.design, _TEST, 0, False
+    design, best, bootstrap = table.design, _TEST, False
     judged, fitted = np.ones(len(unknown), bool), np.zeros(len(unknown), bool)
+    validation = fitted
     if "split" in design.factors:
         splits = own.of(design.factors["split"].codes)
         if (unsaid := (splits < 0) & ~unknown).any():
@@ -164,14 +161,14 @@ def _split(table: TablePlan, own: Places, unknown: Array) -> _Split:
         # Test rows that have no truth, as in a competition, leave the verdict to the validation rows.
         best = splits[~unknown].max(initial=_TRAIN)
         judged, fitted = splits == best, (splits == _TRAIN) & (best != _TRAIN)
-        unused = int((splits == _VALIDATION).sum()) if best == _TEST else 0
+        validation = (splits == _VALIDATION) & (best == _TEST)
     if repeats := design.factors.get("repeat"):
         apparent = own.of(apparent_rows(repeats))
         named = design.columns["repeat"].name + "".join(repeats.levels[:1])
         bootstrap = bool(apparent.any()) or "boot" in named.casefold()
         if apparent.any() and not apparent.all():
             judged, fitted = judged & ~apparent, apparent
-    return _Split(judged, fitted, best == _TRAIN, unused, bootstrap)
+    return _Split(judged, fitted, validation, best == _TRAIN, bootstrap)
 
 
 def _check_design(design: DesignColumns, places: Places, rows: Rows) -> None:

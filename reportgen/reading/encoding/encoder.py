@@ -42,8 +42,8 @@ def encode_models(plan: Plan, options: Options, earlier_positive: str | None, no
     for name, (cohort, predicted) in zip(names, found, strict=True):
         if cohort.only_training_rows:
             notes.append(Note("only_training_rows", {"model": name}))
-        if cohort.validation_rows_unused:
-            notes.append(Note("validation_rows_unused", {"model": name, "rows": cohort.validation_rows_unused}))
+        if cohort.validation:
+            notes.append(Note("validation_rows_unused", {"model": name, "rows": len(cohort.validation.rows)}))
         models.append(model_of(name, cohort, predicted, bool(plan.classes.names), options, notes))
     return encoding.settled(models)
 

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.predictions import Array, Rows
-from reportgen.reading.encoding.cohorts import Cohort
+from reportgen.reading.encoding.cohorts import Aside, Cohort
 from reportgen.reading.encoding.places import Places, compacted, how_many, lacks
 from reportgen.reading.roles.outputs import Output
 from reportgen.reading.wording import quoted
@@ -25,11 +25,13 @@ class EncodedModel:
     """Which of the cohort's rows are in `rows`."""
     rows: Rows
     training: Rows | None
+    validation: Rows | None
     without_prediction: int
     score_kind: ScoreKind | None = None
 
     def converted(self, convert: Callable[[Rows], Rows]) -> "EncodedModel":
-        return replace(self, rows=convert(self.rows), training=self.training and convert(self.training))
+        training, validation = (rows and convert(rows) for rows in (self.training, self.validation))
+        return replace(self, rows=convert(self.rows), training=training, validation=validation)
 
 
 class Predicted(NamedTuple):
@@ -67,7 +69,8 @@ def model_of(
         raise InputError(f"{cohort.table.input.table.file}: no row of {quoted(name)} has a prediction and a weight.")
     kept = Places().where(usable)
     rows = rows if usable.all() else compacted(kept.rows(rows))
-    return EncodedModel(name, cohort, output, kept, rows, _training(cohort, predicted), without_prediction)
+    training, validation = (aside and _complete(aside, predicted) for aside in (cohort.training, cohort.validation))
+    return EncodedModel(name, cohort, output, kept, rows, training, validation, without_prediction)
 
 
 def _filled_in(predicted: Predicted, cohort: Cohort) -> Predicted:
@@ -82,10 +85,8 @@ def _filled_in(predicted: Predicted, cohort: Cohort) -> Predicted:
     return predicted
 
 
-def _training(cohort: Cohort, predicted: Predicted) -> Rows | None:
-    if cohort.training is None or cohort.training_places is None:
-        return None
-    rows = predicted.beside(cohort.training, cohort.training_places)
+def _complete(aside: Aside, predicted: Predicted) -> Rows | None:
+    rows = predicted.beside(aside.rows, aside.places)
     usable = _weighing(rows)
     for values in (rows.truth, rows.predicted, rows.scores, rows.groups):
         if values is not None:

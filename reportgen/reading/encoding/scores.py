@@ -55,10 +55,11 @@ def score_kind(scores: Array, column: Column, options: Options) -> ScoreKind:
 def as_probabilities(model: EncodedModel, options: Options, notes: list[Note]) -> EncodedModel:
     """A column that is called a probability may hold its logarithm or, if it runs up to 100, its percentage."""
     scores, column = model.rows.scores, model.output.score
-    if scores is None or column is None or scores.ndim == 2 or options.score_kind or (options.threshold or 0) > 1:
+    given = options.threshold_numbers or [0.0]
+    if scores is None or column is None or scores.ndim == 2 or options.score_kind or max(given) > 1:
         return model
     name = parse_name(column.name)
-    if name.has(LOG_PROBABILITY) and scores.max() <= 0 and (options.threshold or 0) >= 0:
+    if name.has(LOG_PROBABILITY) and scores.max() <= 0 and min(given) >= 0:
         notes.append(column.note("log_probabilities"))
         return model.converted(lambda rows: replace(rows, scores=np.exp(np.asarray(rows.scores))))
     if name.has(PROBABILITY) and _percent_scale(scores) == 100:

@@ -41,6 +41,7 @@ class DesignColumns:
     weights: Column | None
     counts: Column | None
     by: Mapping[str, Column]
+    shown: Mapping[str, Column]
     independent: bool
     """Whether the user says that rows are, although an id comes again."""
 
@@ -53,7 +54,7 @@ class DesignColumns:
     def roles(self) -> dict[str, list[str]]:
         single = {"id": self.id, **self.columns, "group": self.group, "weight": self.weights, "count": self.counts}
         roles = {role_option(role): column.sources for role, column in single.items() if column is not None}
-        return roles | {"by": list(self.by)} if self.by else roles
+        return roles | {role: list(names) for role, names in (("by", self.by), ("show", self.shown)) if names}
 
 
 def role_option(role: str) -> str:
@@ -99,7 +100,10 @@ def find_design_columns(
         described = [truth, *predictions, *found.columns.values(), *by.values()]
         spoken_for = [column.name for column in (id, group) if column]
         counts = find_counts(table, [n for n in found.without(unsliced) if n not in spoken_for], described, notes)
-    return DesignColumns(id, firm, found.factors, found.columns, group, weights, counts, by, options.group == NONE)
+    shown = {name: table[name] for name in (table.require(name, "--show") for name in options.show)}
+    return DesignColumns(
+        id, firm, found.factors, found.columns, group, weights, counts, by, shown, options.group == NONE
+    )
 
 
 class _Factors:

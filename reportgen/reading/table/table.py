@@ -104,7 +104,16 @@ class Table:
 
 def named_columns(options: Options) -> list[str]:
     single = options.truth, options.id, options.model_column, options.fold, options.repeat, options.split
-    names = *single, options.group, options.weight, options.count, *options.pred, *options.score, *options.by
+    names = (
+        *single,
+        options.group,
+        options.weight,
+        options.count,
+        *options.pred,
+        *options.score,
+        *options.by,
+        *options.show,
+    )
     return [name for name in names if name is not None and name != NONE]
 
 
@@ -129,5 +138,5 @@ def stacked(file: str, tables: Sequence[Table]) -> Table:
 
 def unclaimed(table: Table, options: Options) -> list[str]:
     """The columns that no option has given a role, other than slicing."""
-    claimed = {table.find(name) for name in named_columns(options) if name not in options.by}
+    claimed = {table.find(name) for name in named_columns(options) if name not in (*options.by, *options.show)}
     return [name for name in table.names if name not in claimed]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.analysis.judged import Judged
+from reportgen.analysis.risk_curve import risk_curve
 from reportgen.analysis.study import Study
 from reportgen.metrics.class_scores import top_label
 from reportgen.metrics.labels import PRECISION
@@ -49,4 +50,5 @@ def calibration(sample: BinarySample, *, top_label: bool) -> Calibration:
         resolution=resolution,
         uncertainty=uncertainty,
         within_bins=brier - reliability + resolution - uncertainty,
+        curve=risk_curve(sample),
     )

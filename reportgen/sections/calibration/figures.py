@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from reportgen.figures.layout import UNIT, grid, unit_square
+from reportgen.figures.layout import UNIT, grid
 from reportgen.figures.models import MOST_LINES, foremost_note, model_key, with_pens
+from reportgen.figures.risk import draw_risk_curves
 from reportgen.figures.sheet import Sheet
-from reportgen.figures.style import GUIDE, KeyEntry, Pen
+from reportgen.figures.style import GUIDE, KeyEntry
 from reportgen.language.voice import Voice
 from reportgen.metrics.probabilities import BINS
+from reportgen.results import RiskCurve
 
 _MOST_WITH_INTERVALS = 3
 
@@ -19,17 +21,12 @@ def calibration(voice: Voice) -> Sheet | None:
     sheet, (diagram, histogram) = grid(2, 2, most=140)
     sheet.note = foremost_note(voice, MOST_LINES)
     kind = "top_label" if drawn[0][2].top_label else "positive"
-    unit_square(diagram, voice(f"figures.calibration.{kind}_x"), voice(f"figures.calibration.{kind}_y"))
-    histogram.x_axis(UNIT, voice(f"figures.calibration.{kind}_x"))
+    x, y = voice(f"figures.calibration.{kind}_x"), voice(f"figures.calibration.{kind}_y")
+    curves = [(calibrated.curve or RiskCurve(calibrated.bins), line) for _, line, calibrated in drawn]
+    draw_risk_curves(diagram, curves, x, y, bands=len(drawn) <= _MOST_WITH_INTERVALS)
+    histogram.x_axis(UNIT, x)
     histogram.y_axis((0, max(b.share for _, _, c in drawn for b in c.bins) * 1.05), voice("figures.share_of_rows"))
-    diagram.line([0, 1], [0, 1], GUIDE)
-    for model, line, calibrated in drawn:
-        x, y = [b.predicted for b in calibrated.bins], [b.observed.value for b in calibrated.bins]
-        if len(drawn) <= _MOST_WITH_INTERVALS or model.name == voice.evaluation.verdict.leader:
-            ends = [(b.predicted, b.observed.low, b.predicted, b.observed.high) for b in calibrated.bins]
-            diagram.segments(ends, Pen(line.colour, (), 0.8), alpha=0.55)
-        diagram.line(x, y, line)
-        diagram.dots(x, y, line.colour, 4)
+    for _, line, calibrated in drawn:
         shares = np.zeros(BINS)
         shares[[round(BINS * b.low) for b in calibrated.bins]] = [b.share for b in calibrated.bins]
         edges = np.linspace(0, 1, BINS + 1)

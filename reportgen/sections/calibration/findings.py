@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.analysis.estimates import outside
+from reportgen.analysis.estimates import jointly, outside
 from reportgen.analysis.study import Study
 from reportgen.results import Evaluation, Finding
 from reportgen.sections.record import finding_about
@@ -12,9 +12,11 @@ _TOLERATED = {"ece": (0.0, 0.02), "calibration_intercept": (-0.1, 0.1), "calibra
 
 
 def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
-    for model in evaluation.models:
+    confidence = jointly(study.settings.confidence, len(_TOLERATED))
+    for judged, model in zip(study.models, evaluation.models, strict=True):
         metrics = model.metrics
-        if faulty := [id for id, band in _TOLERATED.items() if id in metrics and outside(metrics[id], *band)]:
+        checked = {id: judged.estimate(study.task.metrics[id], confidence) for id in _TOLERATED if id in metrics}
+        if faulty := [id for id, estimate in checked.items() if outside(estimate, *_TOLERATED[id])]:
             yield finding_about("miscalibrated", model, faulty[0], metrics[faulty[0]])
         if "calibration_slope" in metrics and metrics["calibration_slope"].reason == "certain_and_wrong":
             yield Finding("certain_and_wrong", model.name)

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from reportgen.figures.forest import ABSENT, Facet, forest
+from reportgen.figures.forest import ABSENT, MARGIN, Facet, forest
 from reportgen.figures.labels import shortened
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_ROWS, foremost_note, model_key, pen_of, with_pens
 from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import GUIDE, KeyEntry
+from reportgen.language import digits
 from reportgen.language.voice import Voice
+from reportgen.results import Evaluation
 
 
 def differences(voice: Voice) -> Sheet | None:
@@ -19,7 +21,7 @@ def differences(voice: Voice) -> Sheet | None:
         tests = [e.deciding_test(*e.against_reference(rival), id) for rival in rivals]
         estimates = [test.difference if test and test.difference else ABSENT for test in tests]
         if any(estimate.value is not None for estimate in estimates):
-            columns.append(Facet(voice.name(id), estimates, neutral=0))
+            columns.append(Facet(voice.name(id), estimates, neutral=0, margin=_margin(e, id)))
     if not columns:
         return None
     colours = [pen_of(voice, rival).colour for rival in rivals]
@@ -28,7 +30,16 @@ def differences(voice: Voice) -> Sheet | None:
         [" − ".join(short[name] for name in e.against_reference(rival)) for rival in rivals], colours, columns
     )
     sheet.note = foremost_note(voice, MOST_ROWS)
+    if e.settings.margin is not None:
+        sheet.key.append(KeyEntry(voice("figures.differences.margin", margin=digits.plain(e.settings.margin)), MARGIN))
     return sheet
+
+
+def _margin(e: Evaluation, metric: str) -> float | None:
+    """On the side where a model falls behind the reference."""
+    if e.settings.margin is None or metric != e.primary_metric:
+        return None
+    return e.settings.margin * (-1 if (e.verdict.direction == "higher") == bool(e.settings.baseline) else 1)
 
 
 def posterior(voice: Voice) -> Sheet | None:

@@ -4,23 +4,41 @@ import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import scipy
 
 from reportgen.analysis.estimates import widened
-from reportgen.analysis.judged import Judged, cross_fit, held_out_points, merit
+from reportgen.analysis.judged import Judged, held_out_points
 from reportgen.analysis.study import Study
+from reportgen.analysis.tuning import cross_fit, merit
 from reportgen.metrics import labels
 from reportgen.metrics.areas import ROC_AUC
+from reportgen.metrics.record import ANY_NUMBER
 from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Array
-from reportgen.results import CheapestRange, Estimate, Evaluation, Metrics, Model, OperatingPoint, TopShare, replace
+from reportgen.results import (
+    CheapestRange,
+    Estimate,
+    Evaluation,
+    Metrics,
+    Model,
+    NetBenefit,
+    OperatingPoint,
+    TopShare,
+    replace,
+)
 from reportgen.stats.cells import Cells, gradient
 from reportgen.stats.crossfit import Merit
 from reportgen.stats.intervals import covering, dirichlet_cells, quantile_interval
+from reportgen.threshold_rules import Aim
 
 _SHOWN = (labels.RECALL, labels.SPECIFICITY, labels.PRECISION, labels.F_BETA, labels.COST)
 _RESTATED = (labels.PRECISION, labels.NPV, labels.COST)
 _TOP_SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
 _FEWEST_IN_TOP = 5
+_ROUND_RISKS = np.array(
+    [0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95]
+)
+_RISKS_SHOWN = 5
 _COST_RATIOS = np.geomspace(0.01, 100, 2001)
 
 
@@ -30,26 +48,22 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
     def add(judged: Judged, sample: BinarySample, model: Model) -> Model:
         if ROC_AUC.defined(sample):
             points = operating_points(judged, sample, model.metrics, prevalence)
-            model = replace(model, operating_points=points, top_shares=top_shares(sample))
+            model = replace(
+                model, operating_points=points, top_shares=top_shares(sample), net_benefit=net_benefit(sample)
+            )
         return model if prevalence is None else replace(model, at_prevalence=restated(sample, prevalence))
 
     return replace(study.each(evaluation, BinarySample, add), cheapest=cheapest_ranges(study.models, prevalence))
 
 
-def _at_least(floor: float, held: Callable[[Cells], Array], raised: Callable[[Cells], Array]) -> Merit:
-    """The most of one rate among thresholds that hold the other at a floor."""
-    return lambda cells: np.where(held(cells) >= floor - 1e-12, raised(cells) + 1e-6 * held(cells), -1)
-
-
 def _rules(sample: BinarySample, prevalence: float | None) -> dict[str, Merit]:
     context = sample.context
-    recall, specificity = merit(labels.RECALL, context), merit(labels.SPECIFICITY, context)
-    rules = {"least_cost": merit(labels.COST, context)}
+    rules = {"least_cost": merit(Aim("least-cost"), context)}
     if prevalence is not None:
-        rules["least_cost_deployed"] = merit(labels.at_prevalence(labels.COST, prevalence), context)
-    rules |= {"best_f_beta": merit(labels.F_BETA, context), "youden": merit(labels.YOUDEN_J, context)}
-    rules |= {f"recall_{floor}": _at_least(floor / 100, recall, specificity) for floor in (90, 95)}
-    return rules | {f"specificity_{floor}": _at_least(floor / 100, specificity, recall) for floor in (90, 95)}
+        rules["least_cost_deployed"] = merit(Aim("least-cost"), context, prevalence)
+    aims = {"best_f_beta": Aim("f-beta"), "youden": Aim("youden")}
+    aims |= {f"{rate}_{floor}": Aim(rate, floor / 100) for rate in ("recall", "specificity") for floor in (90, 95)}
+    return rules | {name: merit(aim, context) for name, aim in aims.items()}
 
 
 def operating_points(
@@ -62,12 +76,11 @@ def operating_points(
     ]
     for rule, rule_merit in _rules(sample, prevalence).items():
         threshold = fit.threshold(rule_merit)
+        tuned = _flagging(sample, threshold)
         if sample.weighting.independent:
-            tables = fit.held_out_cells(rule_merit), sample.ranking.cells_of(threshold)
-            held_out, tuned = (BinarySample.of_cells(cells, sample.context) for cells in tables)
+            held_out = BinarySample.of_cells(fit.held_out_cells(rule_merit), sample.context)
         else:
-            flags = fit.held_out_labels(rule_merit), sample.scores >= threshold
-            held_out, tuned = (sample.binary(sample.truth, predicted) for predicted in flags)
+            held_out = sample.binary(sample.truth, fit.held_out_labels(rule_merit))
         estimates = {metric.id: widened(metric.estimate(tuned), metric.estimate(held_out)) for metric in _SHOWN}
         points.append(OperatingPoint(rule, threshold, True, estimates, {m.id: m.point(held_out) for m in _SHOWN}))
     return points
@@ -101,6 +114,27 @@ def _top_share(sample: BinarySample, share: float) -> TopShare:
     recall = estimate(lambda c: c.positives)
     value, low, high = (None if end is None else end / share for end in (recall.value, recall.low, recall.high))
     return TopShare(share, estimate(lambda c: share * c.n), recall, replace(recall, value=value, low=low, high=high))
+
+
+def net_benefit(sample: BinarySample) -> list[NetBenefit]:
+    """At round probabilities on both sides of the prevalence, where flagging all or none is the rival."""
+    if not sample.has("probabilities"):
+        return []
+    prevalence = float(sample.cells.positives / sample.cells.n)
+    nearest = np.argsort(np.abs(scipy.special.logit(_ROUND_RISKS) - scipy.special.logit(prevalence)))[:_RISKS_SHOWN]
+
+    def at(risk: float) -> NetBenefit:
+        odds = risk / (1 - risk)
+        metric = labels.label_metric("net_benefit", "", lambda c, _: (c.tp - odds * c.fp) / c.n, range=ANY_NUMBER)
+        return NetBenefit(risk, metric.estimate(_flagging(sample, risk)), prevalence - odds * (1 - prevalence))
+
+    return [at(risk) for risk in _ROUND_RISKS[np.sort(nearest)].tolist()]
+
+
+def _flagging(sample: BinarySample, threshold: float) -> BinarySample:
+    if sample.weighting.independent:
+        return BinarySample.of_cells(sample.ranking.cells_of(threshold), sample.context)
+    return sample.binary(sample.truth, sample.scores >= threshold)
 
 
 def restated(sample: BinarySample, prevalence: float) -> Metrics:

@@ -4,39 +4,62 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.analysis.changes import on_shared, reference_of
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.study import Study
 from reportgen.metrics.samples import Sample
 from reportgen.predictions import Array
 from reportgen.results import Evaluation, Example, Model, replace
 
+_LONGEST_TEXT = 300
+
 
 def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    def add(judged: Judged, _: Sample, model: Model) -> Model:
-        return replace(model, examples=examples(judged, evaluation.classes, study.options.examples))
+    count, reference, loss = study.options.examples, reference_of(study, evaluation), study.task.row_loss
+    assert loss is not None
 
-    return study.each(evaluation, Sample, add)
+    def add(judged: Judged, sample: Sample, model: Model) -> Model:
+        worst = _listed(
+            judged, np.flatnonzero(loss.of(sample)), loss.severity(sample)[0], None, evaluation.classes, count
+        )
+        if judged is reference or (pair := on_shared(judged, reference)) is None:
+            return replace(model, examples=worst)
+        now, before = (own.sample for own in pair)
+        added = loss.of(now).astype(float) - loss.of(before)
+        severity = loss.severity(now)[0] if loss.yes_or_no else added
+        broken = _listed(pair[0], np.flatnonzero(added > 0), severity, before, evaluation.classes, count)
+        return replace(model, examples=worst, broken_examples=broken)
+
+    return study.each(evaluation, Sample, add) if count else evaluation
 
 
-def examples(model: Judged, classes: Sequence[str], count: int) -> list[Example]:
+def _listed(
+    model: Judged, rows: Array, severity: Array, before: Sample | None, classes: Sequence[str], count: int
+) -> list[Example]:
     sample, name_rows, positions = model.sample, model.source.row_names, model.rows.positions
-    if not count or name_rows is None or positions is None:
+    if name_rows is None or positions is None or model.task.row_loss is None:
         return []
-    assert model.task.row_loss is not None
-    severity, scores = model.task.row_loss.severity(sample)
-    wrong = np.flatnonzero(model.task.row_loss.of(sample))
-    wrong = wrong[np.argsort(-severity[wrong], kind="stable")]
+    rows, scores = (
+        rows[np.argsort(-severity[rows], kind="stable")][: 100 * count],
+        model.task.row_loss.severity(sample)[1],
+    )
     # A case that is predicted again, or counted twice, is listed once.
-    names = name_rows(positions[wrong[: 100 * count]])
-    worst = dict(reversed(list(zip(names, wrong, strict=False))))
+    worst: dict[str, int] = {}
+    for name, row in zip(name_rows(positions[rows]), rows.tolist(), strict=True):
+        worst.setdefault(name, row)
 
     def shown(value: Array) -> str | float:
         if not model.task.labels:
             return float(value)
         return ", ".join(classes[k] for k in np.flatnonzero(value).tolist()) if value.ndim else classes[int(value)]
 
-    rows = [(name, worst[name]) for name in list(dict.fromkeys(names))[:count]]
-    return [
-        Example(name, shown(sample.truth[row]), shown(sample.predicted[row]), None if scores is None else scores[row])
-        for name, row in rows
-    ]
+    def example(name: str, row: int) -> Example:
+        texts = {column: read(positions[[row]])[0] for column, read in model.source.shown.items()}
+        cut = {
+            column: text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+            for column, text in texts.items()
+        }
+        score, earlier = None if scores is None else scores[row], shown(before.predicted[row]) if before else None
+        return Example(name, shown(sample.truth[row]), shown(sample.predicted[row]), score, earlier, cut)
+
+    return [example(*entry) for entry in list(worst.items())[:count]]

@@ -6,7 +6,7 @@ from reportgen.results import Estimate, Evaluation, History, Run, StoredModel, T
 
 _RUNS_DRAWN = 120
 _MOST_METRICS = 4
-_COMPARED_SETTINGS = ("threshold", "beta", "cost_fp", "cost_fn", "costs", "confidence", "weighted")
+_COMPARED_SETTINGS = ("threshold", "thresholds", "beta", "cost_fp", "cost_fn", "costs", "confidence", "weighted")
 
 
 def history(evaluation: Evaluation, run: Run, past: Past) -> History:

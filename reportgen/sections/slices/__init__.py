@@ -5,8 +5,11 @@ from reportgen.sections.slices import compute, findings
 
 SECTION = Section(
     "slices",
-    shown=lambda e: e.slices,
+    shown=lambda e: e.slices or e.settings.find_slices,
     compute=compute.compute,
     findings=findings.findings,
-    wanting=lambda _, e: {"slices": not e.slices},
+    wanting=lambda _, e: {
+        "slices": not e.slices,
+        "find_slices": not e.settings.find_slices and any("no_role" in file.unused.values() for file in e.inputs),
+    },
 )

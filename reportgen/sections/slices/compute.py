@@ -1,78 +1,135 @@
 """Where a model fails: metrics per level of each `--by` column, and each level against the rest."""
 
-import dataclasses
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from reportgen.analysis.association import association_p
+from reportgen.analysis.changes import change, on_shared, reference_of, with_holm
+from reportgen.analysis.comparison import aligned
 from reportgen.analysis.estimates import jointly, unpaired_difference
 from reportgen.analysis.judged import Judged
+from reportgen.analysis.risk_curve import risk_curve
 from reportgen.analysis.study import Study
 from reportgen.metrics import labels
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import BinarySample
-from reportgen.results import Estimate, Evaluation, Gap, Metrics, Slice, replace
+from reportgen.results import Contrast, Estimate, Evaluation, Gap, Metrics, Slice, replace
 from reportgen.sections.slices.factors import factor_effects
-from reportgen.sections.slices.levels import Levels, Outcomes, column_levels
+from reportgen.sections.slices.levels import Outcomes, column_levels
 from reportgen.sections.slices.losses import FEWEST_UNITS
-from reportgen.sections.slices.weakness import ExcessLoss, by_metric, has_every_class, steady_metric
+from reportgen.sections.slices.search import search
+from reportgen.sections.slices.weakness import against_others, steady_metric
 from reportgen.stats.codes import rows_by_code
 from reportgen.stats.paired import holm
 from reportgen.stats.parallel import spread
 
+_POINTS_OF_A_SLICE = 15
+
 
 def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    sliced, first = [slices(model, study.key) for model in study.models], study.models[0].sample
+    first, reference = study.models[0].sample, reference_of(study, evaluation)
+    by_fold, found = bool(evaluation.models[0].folds), dict[str, list[Slice]]()
+    gaps: list[Gap] = []
+    for column in reference.rows.by:
+        theirs = Parts(reference, column)
+        for model in study.models:
+            parts = theirs if model is reference else Parts(model, column)
+            pieces, own_gaps = of_column(parts, study.key)
+            if model is not reference:
+                pieces = _with_changes(pieces, parts, theirs, _watched(study), by_fold)
+            found.setdefault(model.name, []).extend(pieces)
+            gaps += own_gaps
     return replace(
         evaluation,
-        slices=[piece for pieces, _ in sliced for piece in pieces],
-        gaps=[gap for _, gaps in sliced for gap in gaps],
+        slices=[piece for pieces in found.values() for piece in adjusted(pieces)],
+        found_slices=search(study, evaluation) if study.options.find_slices else [],
+        gaps=sorted(gaps, key=lambda gap: list(found).index(gap.model)),
         factors=factor_effects(first) if isinstance(first, BinarySample) else [],
     )
 
 
-def slices(model: Judged, metrics: Sequence[Metric]) -> tuple[list[Slice], list[Gap]]:
-    """The first metric is the primary one. P-values are adjusted over all the slices of the model."""
-    sample = model.sample
-    columns = [_of_column(model, column, sample.once(column_levels, column), metrics) for column in sample.rows.by]
-    found = [piece for pieces, _ in columns for piece in pieces]
-    of_mistakes = holm([piece.p for piece in found])
-    of_contrasts = holm([piece.against_others.p if piece.against_others else None for piece in found])
-    pieces = [
-        replace(
-            piece, p_adjusted=p, against_others=piece.against_others and replace(piece.against_others, p_adjusted=q)
+class Parts:
+    """A model on each level of a column."""
+
+    def __init__(self, model: Judged, column: str) -> None:
+        self.model, self.column, self.levels = model, column, model.sample.once(column_levels, column)
+        self.members = rows_by_code(self.levels.codes)
+        self.judged = dict(
+            zip(self.members, spread(model.on, list(self.members.values()), len(model.rows)), strict=True)
         )
-        for piece, p, q in zip(found, of_mistakes, of_contrasts, strict=True)
+
+
+def adjusted(pieces: Sequence[Slice]) -> list[Slice]:
+    """With each kind of p-value adjusted over all the slices of one model."""
+    against = iter(with_holm([piece.against_others for piece in pieces if piece.against_others]))
+    changes = iter(with_holm([change for piece in pieces for change in piece.changes]))
+    return [
+        replace(
+            piece,
+            p_adjusted=p,
+            against_others=piece.against_others and next(against),
+            changes=[next(changes) for _ in piece.changes],
+        )
+        for piece, p in zip(pieces, holm([piece.p for piece in pieces]), strict=True)
     ]
-    return pieces, [gap for _, gaps in columns for gap in gaps]
 
 
-def _of_column(model: Judged, column: str, levels: Levels, key: Sequence[Metric]) -> tuple[list[Slice], list[Gap]]:
-    task, sample, members = model.task, model.sample, rows_by_code(levels.codes)
+def of_column(parts: Parts, key: Sequence[Metric]) -> tuple[list[Slice], list[Gap]]:
+    """The first metric is the primary one."""
+    model, levels, members = parts.model, parts.levels, list(parts.members)
+    task, sample = model.task, model.sample
     steady, confidence = steady_metric(task, sample, key[0]), sample.context.confidence
     metrics = {m.id: m for m in (*key, *task.slice_rates, *task.slice_checks, *filter(None, [steady]))}
-    rows, context = dataclasses.replace(sample.rows, by={}), dataclasses.replace(sample.context, resample_below=1000)
 
-    def of_level(level: int) -> tuple[Slice, Metrics, bool]:
-        part = type(sample)(rows[members[level]], context)
+    def of_level(level: int) -> tuple[Slice, Metrics]:
+        part = parts.judged[level].sample
         usable = (m for m in metrics.values() if not m.across_repeats and (m in key or part.has(m.needs)))
         estimates = {metric.id: metric.estimate(part) for metric in usable}
-        piece = Slice(model.name, column, levels.names[level], levels.kinds[level], round(part.weighting.n), estimates)
+        piece = Slice(
+            model.name, parts.column, levels.names[level], levels.kinds[level], round(part.weighting.n), estimates
+        )
+        if isinstance(part, BinarySample) and part.has("probabilities"):
+            piece = replace(piece, calibration=risk_curve(part, _POINTS_OF_A_SLICE))
         # The widest gap is picked from all pairs of levels, so its interval must hold for them all at once.
         for_gaps = part.at_confidence(jointly(confidence, math.comb(len(members), 2)))
-        rates = {metric.id: metric.estimate(for_gaps) for metric in task.slice_rates}
-        return piece, rates, steady is not None and has_every_class(part)
+        return piece, {metric.id: metric.estimate(for_gaps) for metric in task.slice_rates}
 
-    described = dict(zip(members, spread(of_level, list(members), len(rows)), strict=True))
-    pieces, gaps = {level: d[0] for level, d in described.items()}, list(_gaps([d[:2] for d in described.values()]))
+    described = spread(of_level, members, len(sample.rows))
+    pieces, gaps = {k: piece for k, (piece, _) in zip(members, described, strict=True)}, list(_gaps(described))
     if len(members) < 2:
         return list(pieces.values()), gaps
-    contrasts = by_metric({k: p for k, p in pieces.items() if described[k][2]}, steady, confidence) if steady else {}
-    if rest := [level for level in members if level not in contrasts]:
-        contrasts |= zip(rest, spread(ExcessLoss(task, sample, levels.codes).of, rest, len(rows)), strict=True)
+    contrasts = against_others(model, levels.codes, parts.judged, steady, members)
     assert task.row_loss is not None
     errors = Outcomes(sample, levels, task.row_loss.of(sample)) if task.row_loss.yes_or_no else None
     return [_against_rest(replace(p, against_others=contrasts[k]), errors, k) for k, p in pieces.items()], gaps
+
+
+def _watched(study: Study) -> list[Metric]:
+    """Scores can rank as well as before and yet cross the threshold, so the labels are watched too."""
+    primary, accuracy = study.key[0], study.task.metrics.get("accuracy")
+    return [primary] + ([accuracy] if accuracy and primary.needs != "labels" else [])
+
+
+def _with_changes(
+    pieces: Sequence[Slice], parts: Parts, theirs: Parts, metrics: Sequence[Metric], by_fold: bool
+) -> list[Slice]:
+    alike = aligned(parts.model, theirs.model) and np.array_equal(parts.levels.codes, theirs.levels.codes)
+
+    def of_level(level: int) -> list[Contrast]:
+        pair = (
+            (parts.judged[level], theirs.judged[level])
+            if alike
+            else on_shared(parts.model, theirs.model, parts.members[level])
+        )
+        return [change(*pair, metric, by_fold) for metric in metrics] if pair else []
+
+    changes = spread(of_level, list(parts.members), len(parts.model.rows))
+    return [
+        replace(piece, changes=own, difference=own[0].difference if own else None)
+        for piece, own in zip(pieces, changes, strict=True)
+    ]
 
 
 def _against_rest(piece: Slice, errors: Outcomes | None, level: int) -> Slice:

@@ -5,9 +5,11 @@ from typing import TypeVar
 
 from reportgen.figures.forest import ABSENT, Facet, forest
 from reportgen.figures.labels import shortened
-from reportgen.figures.models import MOST_ROWS, pen_of
+from reportgen.figures.layout import grid
+from reportgen.figures.models import MOST_PANELS, MOST_ROWS, pen_of
+from reportgen.figures.risk import draw_risk_curves
 from reportgen.figures.sheet import Sheet
-from reportgen.figures.style import INK
+from reportgen.figures.style import INK, Pen
 from reportgen.language.voice import Voice
 from reportgen.results import FactorEffect, Slice
 
@@ -47,6 +49,24 @@ def slices(voice: Voice) -> Sheet | None:
     return _by_level(voice, pieces, len(own), pen_of(voice, e.verdict.leader).colour, columns)
 
 
+def slice_calibration(voice: Voice) -> Sheet | None:
+    e = voice.evaluation
+    own = [piece for piece in e.slices if piece.model == e.verdict.leader and piece.calibration]
+    flagged = {(finding.column, finding.level) for finding in e.findings if finding.code == "miscalibrated"}
+    telling = sorted(own, key=lambda piece: ((piece.column, piece.level) not in flagged, -piece.n))[:MOST_PANELS]
+    if len(pieces := [piece for piece in own if piece in telling]) < 2:
+        return None
+    sheet, panels = grid(len(pieces), 4, titled=True, left=34, most=110)
+    titles = shortened([f"{piece.column}: {voice.level(piece.level)}" for piece in pieces], panels[0].width + 10)
+    for index, (panel, piece) in enumerate(zip(panels, pieces, strict=True)):
+        assert piece.calibration is not None
+        panel.title(titles[index])
+        x, y = voice("figures.slice_calibration.x"), voice("figures.slice_calibration.y") * (index % 4 == 0)
+        draw_risk_curves(panel, [(piece.calibration, Pen(pen_of(voice, piece.model).colour))], x, y, bands=True)
+    sheet.note = voice("figures.most_telling", count=len(pieces)) if len(own) > len(pieces) else ""
+    return sheet
+
+
 def factors(voice: Voice) -> Sheet | None:
     if not (effects := _most_telling(voice.evaluation.factors)):
         return None
@@ -59,5 +79,6 @@ def factors(voice: Voice) -> Sheet | None:
 
 FIGURES = (
     slices,
+    slice_calibration,
     factors,
 )

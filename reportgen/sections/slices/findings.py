@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.analysis.estimates import outside, p_of, unpaired_difference, weighted_mean
-from reportgen.analysis.size import FOR_A_FINDING
 from reportgen.analysis.study import Study
-from reportgen.metrics.labels import ERROR_RATE
-from reportgen.results import Estimate, Evaluation, Finding, FindingCode, Model, Slice
+from reportgen.results import Estimate, Evaluation, Finding, FindingCode, FoundSlice, Model, Slice
+from reportgen.sections.slices.weakness import weakness
 from reportgen.stats.paired import holm
 
 _TOLERATED_RATIO = (0.9, 1.1)
@@ -21,6 +20,7 @@ def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
             checked = _miscalibrated(pieces, metric.id, study.settings.confidence, len(study.task.slice_checks))
             found += [finding for finding in checked if (finding.column, finding.level) not in told]
         yield from found
+    yield from (_of_search(study, piece) for piece in evaluation.found_slices)
 
 
 def about_slice(code: FindingCode, piece: Slice, metric: str, estimate: Estimate, p: float | None) -> Finding:
@@ -30,20 +30,34 @@ def about_slice(code: FindingCode, piece: Slice, metric: str, estimate: Estimate
 
 def _weak(study: Study, model: Model, pieces: Sequence[Slice]) -> list[Finding]:
     """The surest first."""
-    weak, loss, settings = [], study.task.row_loss, study.settings
-    code: FindingCode = "weak_slice" if loss and loss.yes_or_no else "weak_slice_loss"
-    for piece in pieces:
-        contrast = piece.against_others
-        if contrast is None or contrast.p_adjusted is None or contrast.p_adjusted >= 1 - settings.confidence:
-            continue
-        metric = study.task.metrics.get(contrast.metric, ERROR_RATE)
-        shortfall = contrast.difference.negated() if metric.sign > 0 else contrast.difference
-        # Every task that has an error rate has an accuracy, on the same scale.
-        scale = study.task.metrics["accuracy"] if metric.id == ERROR_RATE.id else metric
-        least = FOR_A_FINDING.least(scale, model, settings.margin if scale is study.key[0] else None)
-        if (shortfall.value or 0) > least:
-            weak.append(about_slice(code, piece, metric.id, shortfall, contrast.p_adjusted))
+    weak = [
+        about_slice(_weak_code(study), piece, contrast.metric, loss, contrast.p_adjusted)
+        for piece in pieces
+        if (contrast := piece.against_others) and (loss := weakness(study, model, contrast))
+    ]
     return sorted(weak, key=lambda finding: -(finding.low or 0))
+
+
+def _weak_code(study: Study) -> FindingCode:
+    return "weak_slice" if study.task.row_loss and study.task.row_loss.yes_or_no else "weak_slice_loss"
+
+
+def _of_search(study: Study, found: FoundSlice) -> Finding:
+    loss = found.difference if (found.difference.value or 0) > 0 else found.difference.negated()
+    return Finding(
+        "slice_regressed" if found.rival else _weak_code(study),
+        found.model,
+        found.metric,
+        " & ".join(found.where),
+        " & ".join(found.where.values()),
+        found.n,
+        value=loss.value,
+        low=loss.low,
+        high=loss.high,
+        p=found.p_adjusted,
+        rival=found.rival,
+        where=found.where,
+    )
 
 
 def _miscalibrated(pieces: Sequence[Slice], id: str, confidence: float, checks: int) -> Iterator[Finding]:

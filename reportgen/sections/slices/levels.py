@@ -1,7 +1,7 @@
 """A `--by` column as a few levels that are each large enough to say something about."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from reportgen.stats.ranks import Distribution
 from reportgen.stats.weighting import Weighting
 
 MOST_LEVELS = 40
-_MOST_NUMBERS = 10
+MOST_NUMBERS = 10
 _ALWAYS_KEPT = 6
 _FEWEST_ROWS = 20
 
@@ -52,16 +52,27 @@ def _numeric_levels(values: Array, weighting: Weighting) -> Factor:
     distribution = Distribution(values[known], None if weighting.counts is None else weighting.counts[known])
     ordered = distribution.sorted
     distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
-    if len(distinct) <= _MOST_NUMBERS:
+    if len(distinct) <= MOST_NUMBERS:
         cuts, names = distinct[:-1], [f"{value:.15g}" for value in distinct]
     else:
-        cuts = np.unique(distribution.quantiles(np.array([0.25, 0.5, 0.75])))
-        digits = next(d for d in range(4, 18) if len({f"{cut:.{d}g}" for cut in cuts}) == len(cuts))
-        shown = [np.format_float_positional(cut, digits, fractional=False, trim="-") for cut in cuts]
-        middles = [f"({low}, {high}]" for low, high in pairwise(shown)]
-        # The cuts are the numbers that the names show, so that a reader can repeat the split.
-        cuts, names = np.array([float(cut) for cut in shown]), [f"≤ {shown[0]}", *middles, f"> {shown[-1]}"]
+        cuts, shown = named_cuts(distribution.quantiles(np.array([0.25, 0.5, 0.75])), 4)
+        names = [range_name(shown, at, at) for at in range(len(cuts) + 1)]
     return Factor(np.where(known, np.searchsorted(cuts, values), -1), tuple(names))
+
+
+def named_cuts(quantiles: Array, least_digits: int) -> tuple[Array, list[str]]:
+    """The cuts are the numbers that the names show, so that a reader can repeat the split."""
+    cuts = np.unique(quantiles)
+    digits = next(d for d in range(least_digits, 18) if len({f"{cut:.{d}g}" for cut in cuts}) == len(cuts))
+    shown = [np.format_float_positional(cut, digits, fractional=False, trim="-") for cut in cuts]
+    return np.array([float(cut) for cut in shown]), shown
+
+
+def range_name(cuts: Sequence[str], first: int, last: int) -> str:
+    """Of the bins from `first` to `last`."""
+    if first == 0 or last == len(cuts):
+        return f"≤ {cuts[last]}" if first == 0 else f"> {cuts[first - 1]}"
+    return f"({cuts[first - 1]}, {cuts[last]}]"
 
 
 class Outcomes:

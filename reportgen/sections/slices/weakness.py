@@ -4,12 +4,17 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from reportgen.analysis.changes import shortfall
 from reportgen.analysis.estimates import p_of, unpaired_difference, weighted_mean
+from reportgen.analysis.judged import Judged
+from reportgen.analysis.study import Study
+from reportgen.metrics.labels import ERROR_RATE
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import Sample
 from reportgen.predictions import Array
-from reportgen.results import Contrast, Estimate, Slice
+from reportgen.results import Contrast, Estimate, Model
 from reportgen.sections.slices.losses import FEWEST_UNITS, loss_difference
+from reportgen.stats.parallel import spread
 from reportgen.stats.weighting import Weighting
 from reportgen.tasks.record import Task
 
@@ -19,23 +24,39 @@ def steady_metric(task: Task, sample: Sample, primary: Metric) -> Metric | None:
     return next((task.metrics[id] for id in ids if sample.has(task.metrics[id].needs)), None)
 
 
-def has_every_class(part: Sample) -> bool:
-    """Enough of each for a metric that gives the classes equal say."""
-    return bool(np.bincount(part.truth, part.weighting.counts, part.context.classes).min() >= FEWEST_UNITS)
+def against_others(
+    model: Judged, codes: Array, parts: Mapping[int, Judged], metric: Metric | None, wanted: Sequence[int]
+) -> dict[int, Contrast]:
+    """By the steady metric where the levels have enough of each class, and else by their losses."""
+    known = {k: estimate for k, part in parts.items() if metric and (estimate := _steady_estimate(part.sample, metric))}
+
+    def by_metric(level: int) -> Contrast:
+        """Against the mean of the others' values. Pooling their rows would credit them with what separates them."""
+        assert metric is not None
+        others = [k for k in known if k != level]
+        mean = weighted_mean([known[k] for k in others], [parts[k].sample.weighting.n for k in others])
+        difference = unpaired_difference(known[level], mean)
+        return Contrast(metric.id, difference, p_of(difference, model.sample.context.confidence))
+
+    found = {level: by_metric(level) for level in wanted if level in known and len(known) > 1}
+    if rest := [level for level in wanted if level not in found]:
+        found |= zip(rest, spread(ExcessLoss(model.task, model.sample, codes).of, rest, len(codes)), strict=True)
+    return found
 
 
-def by_metric(pieces: Mapping[int, Slice], metric: Metric, confidence: float) -> dict[int, Contrast]:
-    """Against the mean of the others' values. Pooling their rows would credit them with what separates the levels."""
-    known = {level: piece for level, piece in pieces.items() if piece.metrics[metric.id].low is not None}
+def weakness(study: Study, model: Model, contrast: Contrast) -> Estimate | None:
+    """How much worse than the others a level is, if that is worth a finding."""
+    if contrast.metric == ERROR_RATE.id:
+        # Every task that has an error rate has an accuracy, on the same scale.
+        return shortfall(study, model, contrast, ERROR_RATE, study.task.metrics["accuracy"])
+    return shortfall(study, model, contrast, study.task.metrics[contrast.metric])
 
-    def against(piece: Slice, others: Sequence[Slice]) -> Contrast:
-        mean = weighted_mean([other.metrics[metric.id] for other in others], [max(other.n, 1) for other in others])
-        difference = unpaired_difference(piece.metrics[metric.id], mean)
-        return Contrast(metric.id, difference, p_of(difference, confidence))
 
-    if len(known) < 2:
-        return {}
-    return {level: against(own, [p for p in known.values() if p is not own]) for level, own in known.items()}
+def _steady_estimate(part: Sample, metric: Metric) -> Estimate | None:
+    if np.bincount(part.truth, part.weighting.counts, part.context.classes).min() < FEWEST_UNITS:
+        return None
+    estimate = metric.estimate(part)
+    return None if estimate.low is None else estimate
 
 
 class ExcessLoss:

@@ -1,0 +1,42 @@
+"""Curves of outcomes against predicted probability."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.figures.sheet import Panel
+from reportgen.figures.style import GUIDE, Pen
+from reportgen.results import RiskCurve
+
+
+def draw_risk_curves(panel: Panel, curves: Sequence[tuple[RiskCurve, Pen]], x: str, y: str, *, bands: bool) -> None:
+    """On axes that end where the predictions do, so that a rare outcome fills the panel."""
+    tops = [
+        value for curve, _ in curves for group in curve.groups for value in (group.predicted, group.observed.value or 0)
+    ]
+    top = min(1.15 * max([*tops, *(curve.predicted[-1] for curve, _ in curves if curve.predicted)]), 1.0) or 1.0
+    limits = (-0.015 * top, 1.015 * top)
+    panel.x_axis(limits, x)
+    panel.y_axis(limits, y)
+    panel.line([0, top], [0, top], GUIDE)
+    for curve, line in curves:
+        predicted, observed = (
+            [group.predicted for group in curve.groups],
+            [group.observed.value for group in curve.groups],
+        )
+        if curve.predicted and bands:
+            outline = np.column_stack(
+                [np.r_[curve.predicted, curve.predicted[::-1]], np.r_[curve.low, curve.high[::-1]]]
+            )
+            panel.fill([np.minimum(outline, limits[1])], line.colour, 0.14)
+        if curve.predicted:
+            shown = np.array(curve.observed) <= limits[1]
+            panel.line(np.array(curve.predicted)[shown], np.array(curve.observed)[shown], line)
+        if bands:
+            ends = [
+                (g.predicted, g.observed.low, g.predicted, min(g.observed.high, limits[1]))
+                for g in curve.groups
+                if g.observed.high is not None
+            ]
+            panel.segments(ends, Pen(line.colour, (), 0.8), alpha=0.55)
+        panel.dots(predicted, observed, line.colour, 4)

@@ -1,0 +1,78 @@
+"""Each model against the reference: rows fixed and broken, and class by class."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.analysis.changes import change, on_shared, reference_of, with_holm
+from reportgen.analysis.estimates import whole
+from reportgen.analysis.judged import Judged
+from reportgen.analysis.study import Study
+from reportgen.metrics.labels import F1
+from reportgen.metrics.samples import Sample
+from reportgen.predictions import Array
+from reportgen.results import Changes, Contrast, Evaluation, Model, Relabelling, replace
+from reportgen.sections.changes.matched import matched_points
+from reportgen.stats.codes import densify, rows_by_code
+
+_MOST_RELABELLINGS = 8
+
+
+def compute(study: Study, evaluation: Evaluation) -> Evaluation:
+    reference, classes = reference_of(study, evaluation), evaluation.classes
+
+    def add(judged: Judged, _: Sample, model: Model) -> Model:
+        if judged is reference or not study.task.labels or (pair := on_shared(judged, reference)) is None:
+            return model
+        return replace(
+            model,
+            changes=changes(*pair, classes),
+            class_changes=class_changes(*pair, classes, by_fold=bool(model.folds)),
+            matched=matched_points(pair[0].sample, pair[1].sample) if evaluation.design != "leave_one_out" else [],
+        )
+
+    return study.each(evaluation, Sample, add)
+
+
+def changes(model: Judged, reference: Judged, classes: Sequence[str]) -> Changes:
+    """In rows, whatever their weights. Under repeats, those of an average repeat."""
+    now, before, counts = model.sample, reference.sample, model.sample.weighting.counts
+
+    def count(rows: Array) -> int | float:
+        return whole(float(np.count_nonzero(rows) if counts is None else counts[rows].sum()))
+
+    wrong, was_wrong = now.wrong, before.wrong
+    commonest = _relabellings(now, before, classes) if model.task.one_label else []
+    return Changes(count(was_wrong & ~wrong), count(wrong & ~was_wrong), commonest)
+
+
+def _relabellings(now: Sample, before: Sample, classes: Sequence[str]) -> list[Relabelling]:
+    moved, counts, shape = np.flatnonzero(now.predicted != before.predicted), now.weighting.counts, (len(classes),) * 3
+    labels = [column[moved].astype(np.intp) for column in (now.truth, before.predicted, now.predicted)]
+    codes, kinds = densify(np.ravel_multi_index(labels, shape))
+    sizes = np.bincount(codes, None if counts is None else counts[moved])
+    top = np.argsort(-sizes, kind="stable")[:_MOST_RELABELLINGS]
+    return [
+        Relabelling(classes[truth], classes[was], classes[is_now], whole(size))
+        for truth, was, is_now, size in zip(*np.unravel_index(kinds[top], shape), sizes[top], strict=True)
+    ]
+
+
+def class_changes(model: Judged, reference: Judged, classes: Sequence[str], by_fold: bool) -> dict[str, Contrast]:
+    """In recall, or for labels that do not exclude each other in F1. Classes where nothing changed are left out."""
+    now, before = model.sample, reference.sample
+    if model.task.one_label:
+        accuracy, truth = model.task.metrics["accuracy"], now.truth.astype(np.intp)
+        touched = np.bincount(truth[now.wrong != before.wrong], minlength=len(classes))
+        found = {
+            classes[k]: replace(
+                change(model.on(rows, scores=False), reference.on(rows, scores=False), accuracy, by_fold),
+                metric="recall",
+            )
+            for k, rows in rows_by_code(truth).items()
+            if touched[k]
+        }
+    else:
+        moved = np.flatnonzero((now.predicted != before.predicted).any(axis=0)).tolist()
+        found = {classes[k]: change(model.of_class(k), reference.of_class(k), F1, by_fold) for k in moved}
+    return dict(zip(found, with_holm(list(found.values())), strict=True))

@@ -1,0 +1,56 @@
+"""Two models at the same recall, and at the same false positive rate, so that a threshold is not taken for skill."""
+
+import math
+
+import numpy as np
+
+from reportgen.metrics.areas import ROC_AUC
+from reportgen.metrics.samples import BinarySample, Sample
+from reportgen.predictions import Array
+from reportgen.results import Estimate, Matched
+from reportgen.stats.intervals import normal_interval
+from reportgen.stats.weighting import two_sided_p
+
+_POINTS_PER_CLASS = 4000
+_FEWEST_ON_EACH_SIDE = 5
+
+
+def matched_points(model: Sample, reference: Sample) -> list[Matched]:
+    """The model's scores against the reference's labels, whether or not those came from scores."""
+    if not (isinstance(model, BinarySample) and isinstance(reference, BinarySample) and ROC_AUC.defined(model)):
+        return []
+    points = (_matched(model, reference, held) for held in ("fpr", "recall"))
+    return [point for point in points if point]
+
+
+def _matched(model: BinarySample, reference: BinarySample, held: str) -> Matched | None:
+    weighting, theirs = model.weighting, reference.cells
+    thresholds = model.ranking.landmarks(_POINTS_PER_CLASS)
+    cells = model.ranking.cells_at(thresholds)
+    recall, fpr = cells.tp / cells.positives, cells.fp / cells.negatives
+    their_recall, their_fpr = theirs.tp / theirs.positives, theirs.fp / theirs.negatives
+    held_rows = model.truth if held == "recall" else ~model.truth
+    x, y, at, their_value = (
+        (recall, fpr, their_recall, their_fpr) if held == "recall" else (fpr, recall, their_fpr, their_recall)
+    )
+    rows = float(np.bincount(held_rows, weighting.counts, 2)[1])
+    if min(at, 1 - at) * rows < _FEWEST_ON_EACH_SIDE or weighting.df < 1:
+        return None
+    # Of the points that share a rate, the better one: the last for recall, the first for false positives.
+    step = int(np.searchsorted(x, at, "left" if held == "recall" else "right"))
+    between = (at - x[step - 1]) / (x[step] - x[step - 1])
+    value = float(y[step - 1] + between * (y[step] - y[step - 1]))
+    flags = (model.scores >= thresholds[step - 1]) * (1 - between) + (model.scores >= thresholds[step]) * between
+    # Other rows would match at another threshold. That moves the value along the curve, at its slope here.
+    ends = np.clip(at + np.array([-2, 2]) * math.sqrt(at * (1 - at) / rows), 0, 1)
+    slope = float(np.diff(np.interp(ends, x, y))[0] / np.diff(ends)[0])
+    difference, masses = value - their_value, weighting.tally(held_rows, 2)
+    moved: Array = flags - reference.predicted
+    influence = np.where(held_rows, -slope * moved / masses[1], (moved - difference) / masses[0])
+    # One more disagreement each way in each class, as in the other paired tests of labels.
+    unseen = 2 * (slope / rows) ** 2 + 2 / (weighting.n - rows) ** 2
+    variance = weighting.variance_of_sums(weighting.unit_sums(influence)) + unseen
+    low, high = normal_interval(difference, variance, model.z)
+    estimate = Estimate(difference, max(low, -1.0), min(high, 1.0), "paired_influence")
+    metric, p = "fpr" if held == "recall" else "recall", two_sided_p(difference / math.sqrt(variance), weighting.df)
+    return Matched(held, float(at), metric, value, estimate, p)

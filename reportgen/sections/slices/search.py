@@ -1,0 +1,149 @@
+"""`--find-slices`: a scan proposes slices, and the tests of named slices judge them, allowing for every try."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analysis.changes import change, on_shared, reference_of, shortfall
+from reportgen.analysis.decision import candidates, has_baseline
+from reportgen.analysis.judged import Judged
+from reportgen.analysis.study import Study
+from reportgen.metrics.areas import ROC_AUC
+from reportgen.predictions import Array, Factor
+from reportgen.results import Contrast, Estimate, Evaluation, FoundSlice, Model, replace
+from reportgen.sections.slices.conditions import Conditions, conditions
+from reportgen.sections.slices.levels import levels_of
+from reportgen.sections.slices.scan import FEWEST_ROWS, Scan
+from reportgen.sections.slices.weakness import against_others, steady_metric, weakness
+from reportgen.stats.codes import combine, rows_by_code
+from reportgen.stats.parallel import spread
+from reportgen.stats.weighting import two_sided_p
+
+MOST_MODELS = 3
+_MOST_FOUND = 5
+_MOST_MISSES = 3
+_SCAN_SLACK = 10
+"""The scan's p-value is rough, so a slice is tested if it comes within this factor of passing."""
+
+
+@dataclass(frozen=True)
+class _Search:
+    """For the slices where a model is weak or, with a rival on the same rows, worse than that one."""
+
+    study: Study
+    result: Model
+    model: Judged
+    rival: Judged | None
+    columns: Sequence[Conditions]
+
+    def found(self, searches: int) -> Iterator[tuple[Estimate, FoundSlice]]:
+        """Each must show on the rows that no earlier one holds, which leaves out near duplicates."""
+        scan, alpha = (
+            Scan(self.columns, *self._badness(), self.model.sample.weighting.counts),
+            1 - self.study.settings.confidence,
+        )
+        free, hits, misses = np.ones(len(self.model.rows), bool), 0, 0
+        while hits < _MOST_FOUND and misses < _MOST_MISSES:
+            best = scan.best()
+            tries = scan.tries(best) * searches
+            if not best.z or two_sided_p(best.z) * tries > alpha * _SCAN_SLACK:
+                return
+            met = [(self.columns[column], at) for column, at in zip(best.columns, best.conditions, strict=True)]
+            inside = np.logical_and.reduce([column.rows(at) for column, at in met])
+            contrast = self._contrast(inside, free, [column for column, _ in met], tries)
+            if (loss := self._loss(contrast)) is None:
+                scan.give_up_on(best)
+                misses += 1
+                continue
+            yield loss, self._described(inside, {column.column: column.names[at] for column, at in met}, contrast)
+            scan.leave_out(inside & free)
+            free, hits = free & ~inside, hits + 1
+
+    def _badness(self) -> tuple[Array, Array]:
+        """A value for each row whose mean follows the metric, and the strata to take that mean in."""
+        study, sample, loss = self.study, self.model.sample, self.study.task.row_loss
+        assert loss is not None
+        metric = study.key[0] if self.rival else steady_metric(study.task, sample, study.key[0])
+        by_class = (
+            study.task.positive_class
+            and sample.truth.any()
+            and not sample.truth.all()
+            and (metric is ROC_AUC or not self.rival)
+        )
+
+        def of(model: Judged) -> Array:
+            if (
+                metric is None
+                or not metric.defined(model.sample)
+                or metric.influence is None
+                or not (self.rival or metric is ROC_AUC)
+            ):
+                return loss.of(model.sample).astype(float)
+            influence = -metric.sign * metric.influence_on(model.sample).per_row()
+            return (
+                influence * sample.weighting.tally(sample.truth, 2)[sample.truth.view(np.uint8)]
+                if by_class
+                else influence
+            )
+
+        values = of(self.model) - of(self.rival) if self.rival else of(self.model)
+        if loss.kinds and not (self.rival or by_class):
+            kinds = loss.kinds(sample).astype(np.intp)
+            values -= (np.bincount(kinds, values) / np.maximum(np.bincount(kinds), 1))[kinds]
+        return values, sample.truth if by_class else np.zeros(len(values), bool)
+
+    def _contrast(self, inside: Array, free: Array, columns: Sequence[Conditions], tries: int) -> Contrast:
+        study, rows = self.study, np.flatnonzero(inside & free)
+        if self.rival:
+            contrast = change(self.model.on(rows), self.rival.on(rows), study.key[0], bool(self.result.folds))
+        else:
+            model = self.model if free.all() else self.model.on(np.flatnonzero(free))
+            peers = combine(*(column.peers[column.codes[free]] for column in columns))
+            others = levels_of(Factor(peers, ("",) * (peers.max() + 1)), model.sample.weighting).codes
+            codes, steady = np.where(inside[free], 0, others + 1), steady_metric(study.task, model.sample, study.key[0])
+            parts = {level: model.on(own) for level, own in rows_by_code(codes).items()} if steady else {}
+            contrast = against_others(model, codes, parts, steady, [0])[0]
+        return replace(contrast, p_adjusted=None if contrast.p is None else min(contrast.p * tries, 1.0))
+
+    def _loss(self, contrast: Contrast) -> Estimate | None:
+        if self.rival:
+            return shortfall(self.study, self.result, contrast, self.study.key[0])
+        return weakness(self.study, self.result, contrast)
+
+    def _described(self, inside: Array, where: dict[str, str], contrast: Contrast) -> FoundSlice:
+        part = self.model.on(np.flatnonzero(inside)).sample
+        metrics = {metric.id: metric.estimate(part) for metric in self.study.key if not metric.across_repeats}
+        n, rival = round(part.weighting.n), self.rival.name if self.rival else None
+        return FoundSlice(
+            self.model.name, where, n, metrics, contrast.p_adjusted or 0.0, contrast.metric, contrast.difference, rival
+        )
+
+
+def search(study: Study, evaluation: Evaluation) -> list[FoundSlice]:
+    """Among the best models that are not the baseline. Falls from the baseline come first, then the surest loss."""
+    reference, names, searches = reference_of(study, evaluation), candidates(evaluation)[:MOST_MODELS], []
+    encoded: dict[tuple[int, bytes], list[Conditions]] = {}
+
+    def add(model: Judged, rival: Judged | None) -> None:
+        assert model.rows.positions is not None
+        key = id(model.source.features), model.rows.positions.tobytes()
+        encoded[key] = encoded.get(key) or _columns(model)
+        if encoded[key] and model.sample.weighting.n >= 2 * FEWEST_ROWS:
+            searches.append(_Search(study, evaluation.model(model.name), model, rival, encoded[key]))
+
+    for model in (model for model in study.models if model.name in names):
+        add(model, None)
+        if has_baseline(evaluation) and (pair := on_shared(model, reference)):
+            add(*pair)
+    found = [hit for own in searches for hit in own.found(len(searches))]
+    return [piece for _, piece in sorted(found, key=lambda hit: (hit[1].rival is None, -(hit[0].low or 0)))]
+
+
+def _columns(model: Judged) -> list[Conditions]:
+    features, positions = model.source.features, model.rows.positions
+    assert positions is not None
+    columns = spread(
+        lambda name: conditions(name, features[name][positions], model.sample.weighting), list(features), len(positions)
+    )
+    return [column for column in columns if column.names and column.members.shape[1] > 1]

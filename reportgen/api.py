@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.analysis.decision import decided
-from reportgen.analysis.gates import check_rules, gates
-from reportgen.analysis.past import this_run
+from reportgen.analysis.gates import Gates, check_rules
+from reportgen.analysis.past import Past
 from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.settings import model_names, settings_of
+from reportgen.analysis.study import Study
 from reportgen.config import with_config
 from reportgen.errors import InputError
-from reportgen.history import load_past, new_entry
+from reportgen.failure import recording_failure
+from reportgen.history import Entries, new_entry
 from reportgen.options import Options, parse_options
 from reportgen.outputs import DEFAULT_SUFFIXES, output_paths, refuse_overwriting
 from reportgen.predictions import Predictions
@@ -24,8 +26,7 @@ from reportgen.report import Report
 from reportgen.results import Evaluation, Presentation, Run, replace
 from reportgen.saved import saved_report
 from reportgen.sections import analyse
-from reportgen.sections.history.compute import history
-from reportgen.tasks import TASKS
+from reportgen.sections.history.compute import with_history
 
 
 def evaluate(*inputs: object, **options: Any) -> Report:
@@ -38,9 +39,11 @@ def evaluate(*inputs: object, **options: Any) -> Report:
     The options are the command line's, with underscores. One that names a column also takes an array. Files are
     written only if `output` or `history` is given. Bad input raises InputError.
     """
-    job = Job(*with_config(inputs, options))
-    outputs = job.outputs(job.options.output)
-    report = job.report()
+    sources, given = with_config(inputs, options)
+    with recording_failure(given):
+        job = Job(sources, given)
+        outputs = job.outputs(job.options.output)
+        report = job.report()
     job.commit(report, outputs)
     return report
 
@@ -56,7 +59,7 @@ class Job:
         self._rules = parse_rules(options)
         self._sources = expand(sources)
         self._inputs = [*files_read(self._sources, options), *overrides(options.templates)]
-        self._past = load_past(options.history)
+        self._entries = Entries(options.history)
         self._saved = saved_report(self._sources, options)
         self._run: Run | None = None
 
@@ -68,12 +71,17 @@ class Job:
     def read(self) -> Predictions | Evaluation:
         if self._saved:
             return self._saved.evaluation
-        earlier_positive = self._past.runs[-1].positive_label if self._past.runs else None
-        predictions = read(self._sources, self.options, earlier_positive=earlier_positive)
+        last = self._entries.last
+        predictions = read(self._sources, self.options, earlier_positive=last.positive_label if last else None)
+        if last and last.task != predictions.task:
+            raise InputError(
+                f"--history holds {last.task} runs, and this input was read as {predictions.task}. "
+                "Give --task, or use another folder."
+            )
         if self.options.baseline is not None:
             self.options = replace(self.options, baseline=full_name(self.options.baseline, model_names(predictions)))
         settings_of(predictions, self.options)
-        check_rules(self._rules, TASKS[predictions.task], model_names(predictions), self.options)
+        check_rules(self._rules, predictions, self.options)
         return predictions
 
     def report(self, source: Predictions | Evaluation | None = None, runner: Runner = partial) -> Report:
@@ -88,14 +96,12 @@ class Job:
         return report.write(outputs, last=new_entry(folder, self._run) if folder is not None and self._run else {})
 
     def _evaluate(self, predictions: Predictions) -> Evaluation:
-        options = self.options
-        past = self._past.matched(predictions.task, model_names(predictions), self._rules, options)
-        evaluation = _presented(analyse(predictions, options), options)
-        evaluation = decided(replace(evaluation, gates=gates(evaluation, self._rules, past)))
-        if options.history is None:
-            return evaluation
-        self._run = this_run(evaluation, predictions, past)
-        return replace(evaluation, history=history(evaluation, self._run, past))
+        study = Study.of(predictions, self.options)
+        evaluation = _presented(analyse(study), self.options)
+        if self.options.history is None:
+            return decided(replace(evaluation, gates=Gates(evaluation, Past(), {}, {}).of(self._rules)))
+        evaluation, self._run = with_history(study, evaluation, self._rules, self._entries.each)
+        return decided(evaluation)
 
 
 def _presented(evaluation: Evaluation, options: Options) -> Evaluation:

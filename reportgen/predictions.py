@@ -90,6 +90,8 @@ class ModelPredictions:
     """The columns that this model's predictions came from, by role."""
     validation: Rows | None = None
     """Rows that are neither fitted to nor judged on, where a threshold can be tuned."""
+    ids_sha256: str | None = None
+    """For a history: equal where the ids and their truths are, in any order."""
     shown: dict[str, RowNames] = field(default_factory=dict)
     """The `--show` columns."""
     features: dict[str, "Factor | Array"] = field(default_factory=dict)

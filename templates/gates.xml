@@ -3,7 +3,7 @@
 <testsuites name="reportgen" tests="{{ e.gates|length or 1 }}" failures="{{ failures }}" errors="0">
   <testsuite name="{{ title }}" tests="{{ e.gates|length or 1 }}" failures="{{ failures }}" errors="0" skipped="{{ skipped }}" timestamp="{{ e.created[:-1] }}" time="0">
 {% for gate in e.gates %}
-    <testcase classname="{{ gate.model }}" name="{{ gate.rule }}" time="0">
+    <testcase classname="{{ gate.model }}" name="{{ gate.rule }}{{ ' (' ~ gate_part(gate) ~ ')' if gate.column }}" time="0">
 {% if not gate.passed %}
       <failure type="gate" message="{{ gate_detail(gate) }}">{{ t("terminal.gate_failed", rule=gate.rule, model=gate.model, detail=gate_detail(gate)) }}</failure>
 {% elif gate.skipped %}

@@ -1,81 +1,115 @@
 """Apply the `--require` rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+import scipy
 
 from reportgen.analysis.estimates import unpaired_difference
-from reportgen.analysis.past import Past
-from reportgen.analysis.rules import Rule
+from reportgen.analysis.levels import ALARM
+from reportgen.analysis.past import Key, Night, Past
+from reportgen.analysis.rules import SHIFT, Rule
+from reportgen.analysis.settings import model_names
+from reportgen.analysis.targets import Target, check_target, targets
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.results import Estimate, Evaluation, Gate, Model
+from reportgen.predictions import Predictions
+from reportgen.results import Estimate, Evaluation, Gate, Model, replace
+from reportgen.stats.weighting import critical_value
 from reportgen.tasks import TASKS
-from reportgen.tasks.record import Task
 
 
-def check_rules(rules: Sequence[Rule], task: Task, names: Sequence[str], options: Options) -> None:
-    for rule in rules if task.has_rows else ():
-        task.metric(rule.metric, f"--require {rule.text!r}")
-    if rules and list(names) == [options.baseline]:
+def check_rules(rules: Sequence[Rule], predictions: Predictions, options: Options) -> None:
+    by = [column for model in predictions.models[:1] for column in model.rows.by]
+    for rule in rules:
+        check_target(rule, TASKS[predictions.task], by, list(predictions.classes))
+    if rules and model_names(predictions) == [options.baseline]:
         raise InputError("--require applies to every model but the baseline, and there is no other model.")
 
 
-def gates(evaluation: Evaluation, rules: Sequence[Rule], past: Past) -> list[Gate]:
-    models = [model for model in evaluation.models if model.name != evaluation.settings.baseline]
-    return [_gate(rule, model, evaluation, past) for rule in rules for model in models]
+def gated_keys(e: Evaluation, rules: Sequence[Rule]) -> dict[Key, int]:
+    """The numbers that rules hold against earlier runs, each with the sign that makes more of it better."""
+    task = TASKS[e.task]
+
+    def sign(rule: Rule) -> int:
+        record = task.metrics.get(rule.metric)
+        direction = (record and record.direction) if task.has_rows else e.verdict.direction
+        return rule.side if direction is None else 1 if direction == "higher" else -1
+
+    history = [rule for rule in rules if rule.needs_history]
+    return {target.key: sign(rule) for rule in history for model in e.models for target in targets(rule, model, e)}
 
 
-def _gate(rule: Rule, model: Model, evaluation: Evaluation, past: Past) -> Gate:
-    metric = next((id for id in model.metrics if id.lower() == rule.metric), None)
-    if metric is None:
-        raise InputError(f"--require {rule.text!r}: this benchmark's only metric is {evaluation.primary_metric!r}.")
-    estimate = model.metrics[metric]
-    value = getattr(estimate, rule.end)
-    if value is None:
-        return Gate(rule.text, model.name, metric, None, passed=False, reason=estimate.reason or "no_interval")
-    if rule.needs_history and past.empty:
-        return Gate(rule.text, model.name, metric, value, passed=True, skipped=True, reason="empty_history")
-    reference = _reference(rule, metric, model, evaluation, past)
-    if reference.value is None:
-        return Gate(rule.text, model.name, metric, value, passed=False, reason="no_reference")
-    if rule.reference is None or rule.end == "value":
-        bound, known = reference.value + rule.offset, reference.value if rule.reference else None
-        return Gate(rule.text, model.name, metric, value, rule.holds(value, bound), bound, reference=known)
-    test = (
-        evaluation.deciding_test(model.name, evaluation.verdict.reference, metric)
-        if rule.reference == "baseline"
-        else None
-    )
-    paired = test.difference if test and test.test != "nemenyi" else None
-    difference = paired or unpaired_difference(estimate, reference)
+class Gates:
+    """`tonight` and `shifts` are by model, and empty without a history."""
+
+    def __init__(self, e: Evaluation, past: Past, tonight: Mapping[str, Night], shifts: Mapping[str, float]) -> None:
+        self._e, self._past, self._tonight, self._shifts = e, past, tonight, shifts
+
+    def of(self, rules: Sequence[Rule]) -> list[Gate]:
+        models = [model for model in self._e.models if model.name != self._e.settings.baseline]
+        return [gate for rule in rules for model in models for gate in self._of_model(rule, model)]
+
+    def _of_model(self, rule: Rule, model: Model) -> list[Gate]:
+        own = targets(rule, model, self._e)
+        theirs = (
+            targets(rule, self._e.model(self._e.verdict.reference), self._e) if rule.reference == "baseline" else []
+        )
+        baselines = {target.level: target.estimate for target in theirs}
+        return [self._gate(rule, model, target, baselines.get(target.level), len(own)) for target in own]
+
+    def _gate(self, rule: Rule, model: Model, target: Target, baseline: Estimate | None, levels: int) -> Gate:
+        value = self._shifts.get(model.name) if rule.metric == SHIFT else getattr(target.estimate, rule.end)
+        gate = Gate(rule.text, model.name, target.metric, value, passed=False, column=target.column, level=target.level)
+        if rule.metric == SHIFT and value is None and not self._past.unreadable:
+            return replace(gate, passed=True, skipped=True, reason="no_earlier_spread")
+        if value is None:
+            return replace(gate, reason=target.estimate.reason or "no_interval")
+        if rule.reference is None:
+            return _compared(gate, rule, rule.offset)
+        if rule.needs_history:
+            return self._against_history(gate, rule, target, levels)
+        if baseline is None or baseline.value is None:
+            return replace(gate, reason="no_reference")
+        gate = _against(gate, rule, baseline.value, target.paired or unpaired_difference(target.estimate, baseline))
+        return self._unless("baseline_fell", self._e.verdict.reference, gate)
+
+    def _against_history(self, gate: Gate, rule: Rule, target: Target, levels: int) -> Gate:
+        if self._past.empty:
+            return replace(gate, passed=True, skipped=True, reason="empty_history")
+        series, tonight = self._past.series[gate.model], self._tonight[gate.model]
+        track, now = series.tracks[target.key], tonight.reading(target.key, tonight)
+        level = track.previous if rule.reference == "previous" else track.best
+        if level is None and series.runs and target.column:
+            return replace(gate, passed=True, skipped=True, reason="new_level")
+        if level is None or now is None:
+            return replace(gate, reason="no_reference" if series.runs or not self._past.runs else "new_model")
+        if rule.end != "value" and not level.exact:
+            reach = critical_value(self._e.settings.confidence) * level.error
+            earlier = Estimate(level.value, level.value - reach, level.value + reach)
+            gate = _against(gate, rule, level.value, unpaired_difference(target.estimate, earlier))
+        else:
+            # Each level of a column is another chance of a false alarm.
+            noise = -float(scipy.special.ndtri(scipy.special.ndtr(-ALARM) / levels)) * level.noise(now)
+            excused = 0 <= -rule.side * rule.offset < noise
+            bound = level.value + (-rule.side * noise if excused else rule.offset)
+            gate = replace(_compared(gate, rule, bound), reference=level.value, noise=noise if excused else None)
+        return self._unless("rows_fell", gate.model, gate)
+
+    def _unless(self, code: str, model: str, gate: Gate) -> Gate:
+        """A comparison that passed only because its ground gave way fails."""
+        found = any(finding.code == code and finding.model == model for finding in self._e.findings)
+        return replace(gate, passed=False, reason=code) if found and gate.passed else gate
+
+
+def _compared(gate: Gate, rule: Rule, bound: float) -> Gate:
+    return replace(gate, passed=gate.value is not None and rule.holds(gate.value, bound), bound=bound)
+
+
+def _against(gate: Gate, rule: Rule, reference: float, difference: Estimate) -> Gate:
+    """Beside a reference, `.low` and `.high` are the ends of the difference's interval."""
+    gate = replace(gate, reference=reference)
+    if rule.end == "value":
+        return _compared(gate, rule, reference + rule.offset)
     end = difference.value if difference.reason == "no_variation" else getattr(difference, rule.end)
-    if end is None:
-        return Gate(rule.text, model.name, metric, None, passed=False, reason=difference.reason or "no_interval")
-    return Gate(
-        rule.text,
-        model.name,
-        metric,
-        end,
-        rule.holds(end, rule.offset),
-        rule.offset,
-        reference=reference.value,
-        of_difference=True,
-    )
-
-
-def _reference(rule: Rule, metric: str, model: Model, evaluation: Evaluation, past: Past) -> Estimate:
-    if rule.reference is None:
-        return Estimate(0.0)
-    if rule.reference == "baseline":
-        return evaluation.model(evaluation.verdict.reference).metrics[metric]
-    earlier = [
-        stored for _, stored in past.of(model.name) if stored.metrics.get(metric, Estimate(None)).value is not None
-    ]
-    passed = [stored for stored in earlier if stored.passed]
-    if rule.reference == "previous" and passed:
-        return passed[-1].metrics[metric]
-    # With no run that passed, the best of the failed ones is the bar: the rule is neither skipped nor stuck.
-    task = TASKS[evaluation.task]
-    direction = task.metrics[metric].direction if task.has_rows else evaluation.verdict.direction
-    higher = direction == "higher" if direction else rule.operator.startswith(">")
-    estimates = [stored.metrics[metric] for stored in passed or earlier]
-    return (max if higher else min)(estimates, key=lambda estimate: estimate.value or 0.0, default=Estimate(None))
+    reason = None if end is not None else difference.reason or "no_interval"
+    return _compared(replace(gate, value=end, of_difference=True, reason=reason), rule, rule.offset)

@@ -51,6 +51,12 @@ class Study:
         others = [self.task.metrics[id] for id in (*gated, "accuracy") if id in self.task.metrics]
         return list(dict.fromkeys([*self.key, *others]))
 
+    @property
+    def sliced(self) -> list[Metric]:
+        """The key metrics, and those that gates ask of slices."""
+        gated = [rule.metric for rule in parse_rules(self.options) if rule.column and rule.metric in self.task.metrics]
+        return list(dict.fromkeys([*self.key, *(self.task.metrics[id] for id in gated)]))
+
     def each(self, evaluation: Evaluation, kind: type[S], add: Callable[[Judged, S, Model], Model]) -> Evaluation:
         """The evaluation with `add` applied to each model, if their samples are of this kind."""
         added = {

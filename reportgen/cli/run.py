@@ -5,6 +5,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 
 from reportgen.cli.helpers import Helpers
 from reportgen.config import with_config
@@ -57,18 +58,20 @@ def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) ->
     with Helpers([module for module, formats in _HELPERS.items() if suffixes & formats]) as helpers:
         from reportgen.api import Job
         from reportgen.cli.terminal import Terminal
+        from reportgen.failure import recording_failure
         from reportgen.saved import blaming
 
-        job = Job(files, given)
-        terminal = Terminal(options)
-        outputs = job.outputs(wanted)
-        with terminal.busy("reading"):
-            source = job.read()
-        if dry_run:
-            terminal.show_reading(source)
-            return 0
-        with terminal.busy("analysing"):
-            report = job.report(source, helpers)
+        with nullcontext() if dry_run else recording_failure(given):
+            job = Job(files, given)
+            terminal = Terminal(options)
+            outputs = job.outputs(wanted)
+            with terminal.busy("reading"):
+                source = job.read()
+            if dry_run:
+                terminal.show_reading(source)
+                return 0
+            with terminal.busy("analysing"):
+                report = job.report(source, helpers)
         del source
         # Worded first, so that nothing is left to go wrong once the files are in place.
         with blaming(report.saved_as):

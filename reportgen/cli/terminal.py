@@ -11,16 +11,19 @@ from rich.table import Table
 from rich.text import Text
 
 from reportgen.errors import OutputError
-from reportgen.language.printable import END_STRONG, STRONG, printable
+from reportgen.language.printable import END_STRONG, STRONG, printable, unmarked
 from reportgen.language.voice import Voice, Words
 from reportgen.options import Options
 from reportgen.predictions import Predictions
-from reportgen.render.findings import finding_sentences, gate_detail, gates_line
+from reportgen.render.findings import finding_sentences, told, unreadable_entries
+from reportgen.render.gates import gate_detail, gates_line
 from reportgen.render.reading import dry_run_lines, reading_lines
 from reportgen.render.verdict import summary
 from reportgen.results import Evaluation
+from reportgen.results.base import SINCE_EARLIER_RUNS
 
 _METRICS_AS_ROWS_UP_TO = 2
+_MOST_GATES = 12
 
 
 @dataclass(frozen=True)
@@ -56,14 +59,17 @@ class Terminal:
 
     def message(self, voice: Voice, written: Sequence[Path]) -> Message:
         e = voice.evaluation
+        failed = [gate for gate in e.gates if not gate.passed]
         complaints = [
             voice("terminal.gate_failed", rule=gate.rule, model=gate.model, detail=gate_detail(voice, gate))
-            for gate in e.gates
-            if not gate.passed
+            for gate in failed[:_MOST_GATES]
         ]
-        if self._quiet and e.history and e.history.unreadable:
-            complaints.append(voice("history.unreadable", files=voice.join(e.history.unreadable, 4)))
-        return Message([] if self._quiet else _summary(voice, written), complaints)
+        complaints += [voice("terminal.more_gates", count=len(failed) - _MOST_GATES)] * (len(failed) > _MOST_GATES)
+        return (
+            Message([], _morning(voice, complaints, written))
+            if self._quiet
+            else Message(_summary(voice, written), complaints)
+        )
 
     def show(self, message: Message) -> None:
         for part in message.summary:
@@ -76,12 +82,27 @@ def _lines(sentences: Iterable[str], style: str = "") -> list[Text | Table]:
     return [_styled(sentence, style) for sentence in sentences]
 
 
+def _morning(voice: Voice, failures: list[str], written: Sequence[Path]) -> list[str]:
+    """All that a scheduler's mail needs to be acted on, and nothing after a healthy night."""
+    e = voice.evaluation
+    news = [finding for finding in e.findings if finding.code in SINCE_EARLIER_RUNS]
+    if not (failures or news):
+        return unreadable_entries(voice)
+    news += [finding for finding in e.findings if finding.code in ("slice_regressed", "class_regressed") and failures]
+    rows = voice("words.rows" if voice.task.has_rows else "words.datasets", count=e.leader.n)
+    state = gates_line(voice) if failures else voice("terminal.unusual")
+    opening = voice("terminal.night", state=state, files=voice.join((file.name for file in e.inputs), 4), rows=rows)
+    first = sorted(written, key=lambda path: path.suffix.lower() != ".html")[:1]
+    where = [voice("terminal.report", path=printable(str(path.absolute()))) for path in first]
+    return [unmarked(line) for line in (opening, *failures, *told(voice, news), *unreadable_entries(voice), *where)]
+
+
 def _summary(voice: Voice, written: Sequence[Path]) -> list[Text | Table]:
-    e, told = voice.evaluation, summary(voice)
+    e, page_one = voice.evaluation, summary(voice)
     return [
         *_lines([*reading_lines(voice, e), ""], "dim"),
-        *_lines([told.headline], "bold"),
-        *_lines([*told.sentences, ""]),
+        *_lines([page_one.headline], "bold"),
+        *_lines([*page_one.sentences, ""]),
         _metric_table(voice),
         Text(),
         *_lines((f"! {sentence}" for sentence in finding_sentences(voice)), "yellow"),

@@ -17,6 +17,7 @@ from reportgen.reading.encoding.models import EncodedModel
 from reportgen.reading.encoding.score_table import score_table
 from reportgen.reading.encoding.slicing import features
 from reportgen.reading.pairing.design import design_of, find_design
+from reportgen.reading.pairing.fingerprint import fingerprint
 from reportgen.reading.pairing.links import link
 from reportgen.reading.pairing.order import aligned_rows
 from reportgen.reading.roles.benchmark import is_benchmark, read_finished_scores
@@ -120,6 +121,7 @@ def _model(
         _row_names(table) if options.examples else None,
         model.output.columns,
         model.validation and _without_equal_weights(model.validation),
+        fingerprint(model) if options.history else None,
         {name: column.texts for name, column in table.design.shown.items()},
         searched.get(table, {}),
     )

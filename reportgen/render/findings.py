@@ -1,28 +1,40 @@
 """Findings and gates as sentences."""
 
-import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from reportgen.language import digits
 from reportgen.language.printable import strong
 from reportgen.language.voice import Voice
+from reportgen.render.gates import coarse_margins
 from reportgen.render.reading import decisive_lines
-from reportgen.results import Estimate, Finding, Gate
+from reportgen.results import Estimate, Finding
 
 _COUNTED_PER_MODEL = ("missing_truth", "missing_predictions")
+_OF_THE_DATA = ("rows_fell", "labels_lost", "prevalence_shift")
 _TOLD_BY_THE_HEADLINE = ("worse_than_trivial", "not_above_trivial")
 _SCALES = {"weak_slice": "odds_ratio", "weak_slice_loss": "mae", "better_threshold": "cost_sensitive_error"}
 _MOST_SLICES = 3
-_MOST_GATES = 3
 
 
 def finding_sentences(voice: Voice) -> list[str]:
+    e = voice.evaluation
+    return [*decisive_lines(voice, e), *told(voice, e.findings), *coarse_margins(voice), *unreadable_entries(voice)]
+
+
+def unreadable_entries(voice: Voice) -> list[str]:
+    history = voice.evaluation.history
+    return (
+        [voice("history.unreadable", files=voice.join(history.unreadable, 4))] if history and history.unreadable else []
+    )
+
+
+def told(voice: Voice, findings: Sequence[Finding]) -> list[str]:
     """One per kind of finding: told of page one's model where it has it, and naming the others that do."""
-    e, sentences = voice.evaluation, decisive_lines(voice, voice.evaluation)
+    e, sentences = voice.evaluation, list[str]()
     kinds: dict[tuple[str, bool, bool], list[Finding]] = {}
     fallen = {(f.model, f.column, f.level) for f in e.findings if f.code == "slice_regressed"}
-    for finding in e.findings:
+    for finding in findings:
         if finding.code.startswith("weak_slice") and (finding.model, finding.column, finding.level) in fallen:
             continue
         kinds.setdefault((finding.code, finding.column is None, finding.test is None), []).append(finding)
@@ -38,7 +50,7 @@ def finding_sentences(voice: Voice) -> list[str]:
         sentences += dict.fromkeys(_sentence(voice, finding) for finding in own[: _MOST_SLICES if own[0].column else 1])
         if own[0].column and len(own) > _MOST_SLICES:
             sentences[-1] += voice("words.gap") + voice("findings.more_slices", count=len(own) - _MOST_SLICES)
-        if others:
+        if others and code not in _OF_THE_DATA:
             key = "findings.likewise_slices" if own[0].column else "findings.likewise"
             named = voice.join((_brief(voice, finding, own[0]) for finding in others), 4)
             sentences[-1] += voice("words.gap") + voice(key, models=named)
@@ -46,8 +58,6 @@ def finding_sentences(voice: Voice) -> list[str]:
             sentences[-1] += voice("words.gap") + voice("findings.no_natural_threshold")
         if code == "few_of_class" and found[0].level == e.positive_label and e.leader.curves:
             sentences[-1] += voice("words.gap") + voice("findings.few_positives")
-    if e.history and e.history.unreadable:
-        sentences.append(voice("history.unreadable", files=voice.join(e.history.unreadable, 4)))
     return sentences
 
 
@@ -71,7 +81,7 @@ def _left_out(voice: Voice, found: list[Finding]) -> str:
 
 
 def where_phrase(voice: Voice, conditions: Mapping[str, str]) -> str:
-    def told(column: str, level: str) -> str:
+    def phrase(column: str, level: str) -> str:
         if span := re.fullmatch(r"\((-?[\d.]+), (-?[\d.]+)\]", level):
             return voice("slices.between", column=column, low=span[1], high=span[2])
         return voice(
@@ -80,7 +90,7 @@ def where_phrase(voice: Voice, conditions: Mapping[str, str]) -> str:
             level=voice.level(level),
         )
 
-    return voice("slices.both").join(told(*condition) for condition in conditions.items())
+    return voice("slices.both").join(phrase(*condition) for condition in conditions.items())
 
 
 def _key(voice: Voice, finding: Finding) -> str:
@@ -102,6 +112,7 @@ def _sentence(voice: Voice, finding: Finding) -> str:
         reference=voice.number(finding.reference, metric, estimate),
         share=voice.percent(finding.value),
         reference_share=voice.percent(finding.reference),
+        size=digits.fixed(finding.value or 0, 2),
         count=finding.count,
         total=digits.plain(finding.total or 0),
         where=where_phrase(voice, finding.where or {finding.column or "": finding.level or ""}),
@@ -109,55 +120,4 @@ def _sentence(voice: Voice, finding: Finding) -> str:
         level=voice.level(finding.level or "") if finding.column else finding.level,
         threshold=digits.exact(finding.threshold or 0),
         p=voice.p_is(finding.p or 0),
-    )
-
-
-def gate_outcome(gate: Gate) -> str:
-    return "skipped" if gate.skipped else "passed" if gate.passed else "failed"
-
-
-def gate_detail(voice: Voice, gate: Gate) -> str:
-    if gate.value is None or gate.bound is None:
-        return voice("gates.without_value", reason=voice(f"reasons.{gate.reason}"))
-    # Enough digits to show why: a value that misses its bound must not print as equal to it.
-    count = next((d for d in range(3, 13) if digits.plain(gate.value, d) != digits.plain(gate.bound, d)), 3)
-    return voice(
-        "gates.difference" if gate.of_difference else "gates.against",
-        value=digits.plain(gate.value, count),
-        bound=digits.plain(gate.bound, count),
-    )
-
-
-def gate_rows(voice: Voice) -> list[tuple[str, str, str]]:
-    """The rule, its outcome and the evidence: one row for each rule, the failed ones first."""
-    rows, several = [], len(voice.evaluation.models) > 1
-    for rule, same in itertools.groupby(voice.evaluation.gates, lambda gate: gate.rule):
-        gates = sorted(same, key=lambda gate: (gate.passed, not gate.skipped))
-        alike = [gate for gate in gates if gate_outcome(gate) == gate_outcome(gates[0])]
-        details = [
-            voice("gates.of_model", model=strong(gate.model), detail=gate_detail(voice, gate))
-            if several
-            else gate_detail(voice, gate)
-            for gate in alike[:_MOST_GATES]
-        ]
-        details += [voice("words.more", count=len(alike) - _MOST_GATES)] * (len(alike) > _MOST_GATES)
-        details += [voice("gates.others_passed", count=len(gates) - len(alike))] * (len(gates) > len(alike))
-        rows.append((rule, gate_outcome(gates[0]), voice("words.semicolon").join(details)))
-    return sorted(rows, key=lambda row: row[1] != "failed")
-
-
-def gates_line(voice: Voice) -> str:
-    """It counts rules, however many models each was applied to."""
-    e = voice.evaluation
-    rules, failed = {gate.rule for gate in e.gates}, [gate for gate in e.gates if not gate.passed]
-    skipped = rules - {gate.rule for gate in e.gates if not gate.skipped}
-    at_fault = dict.fromkeys(gate.model for gate in failed)
-    key = "gates.some_failed" if failed else "gates.some_skipped" if skipped else "gates.all_passed"
-    return voice(
-        "gates.failed_by" if failed and len(at_fault) < len({gate.model for gate in e.gates}) else key,
-        failed=len({gate.rule for gate in failed}),
-        skipped=len(skipped),
-        passed=len(rules - skipped),
-        total=len(rules),
-        models=voice.join(at_fault, 4),
     )

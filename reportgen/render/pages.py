@@ -10,13 +10,15 @@ import jinja2
 from markupsafe import Markup, escape
 
 from reportgen.analysis.estimates import excludes
+from reportgen.analysis.provenance import created
 from reportgen.errors import InputError
 from reportgen.figures.style import Drawing, KeyEntry, pen
 from reportgen.language import digits
 from reportgen.language.catalogue import TEMPLATES
-from reportgen.language.printable import strong, unmarked
-from reportgen.language.voice import Voice, as_label
-from reportgen.render import assets, captions, findings, markup, reading
+from reportgen.language.printable import printable, strong, unmarked
+from reportgen.language.voice import Voice, Words, as_label
+from reportgen.options import Options
+from reportgen.render import assets, captions, findings, gates, markup, reading
 from reportgen.render.contents import Contents
 from reportgen.render.cost_table import cost_rows, threshold_text
 from reportgen.render.explanations import explain_metric, explain_test, short_name
@@ -56,6 +58,14 @@ def _environment(folder: str | None, suffix: str) -> jinja2.Environment:
 
 def _without_marks(value: object) -> object:
     return unmarked(value) if type(value) is str else value
+
+
+def failure_page(template: str, options: Options, cause: str) -> str:
+    """From the built-in templates, since the user's own may be what failed."""
+    words = Words(options.lang or "en")
+    page = _environment(None, Path(template).suffix).get_template(template)
+    title, rules = printable(options.title or words("title")), list(map(printable, options.require))
+    return page.render(t=words, title=title, rules=rules, cause=cause, created=created())
 
 
 class Pages:
@@ -112,9 +122,10 @@ class Pages:
             "cost_rows": cost_rows(voice),
             "threshold_text": partial(threshold_text, voice),
             "where_phrase": partial(findings.where_phrase, voice),
-            "gates_line": findings.gates_line(voice),
-            "gate_rows": findings.gate_rows(voice),
-            "gate_detail": partial(findings.gate_detail, voice),
+            "gates_line": gates.gates_line(voice),
+            "gate_rows": gates.gate_rows(voice),
+            "gate_detail": partial(gates.gate_detail, voice),
+            "gate_part": partial(gates.gate_part, voice),
             "file_roles": partial(reading.roles, voice),
             "task_lines": reading.task_lines(voice, e),
             "settings_line": captions.settings_line(voice),

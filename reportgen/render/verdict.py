@@ -13,7 +13,7 @@ from reportgen.language.printable import strong
 from reportgen.language.voice import Voice
 from reportgen.render.evidence import cited, evidence
 from reportgen.render.headline import headline, why_not
-from reportgen.results import Estimate, Trend
+from reportgen.results import Estimate
 from reportgen.results.evaluation import Outcome
 
 _MOST_SENTENCES = 5
@@ -29,23 +29,15 @@ class Summary:
 def summary(voice: Voice) -> Summary:
     e, decision = voice.evaluation, headline(voice)
     opening = list(_comparison(voice) if e.verdict.standings else _level(voice))
-    if _got_worse(voice):
-        decision, opening = (
-            voice("verdict.got_worse"),
-            [decision + voice("words.stop")] * bool(e.verdict.standings) + opening,
-        )
-    later = (_since_last_run, _costs, _target, _association, _in_practice, _deployed)
+    if alarm := _alarm(voice):
+        decision, opening = alarm, [decision + voice("words.stop")] * bool(e.verdict.standings) + opening
+    later = (_since_earlier_runs, _costs, _target, _association, _in_practice, _deployed)
     sentences = [*opening, *(sentence for tell in later for sentence in tell(voice))]
     # What the headline table shows anyway gives way to what the user asked for.
     for spare in (*_level(voice), *_in_practice(voice)):
         if len(sentences) > _MOST_SENTENCES and spare in sentences:
             sentences.remove(spare)
     return Summary(decision, sentences[:_MOST_SENTENCES])
-
-
-def _got_worse(voice: Voice) -> bool:
-    change, higher = _change(voice), voice.evaluation.verdict.direction == "higher"
-    return bool(change and change.value and excludes(change, 0) and (change.value < 0) == higher)
 
 
 def _level(voice: Voice) -> Iterator[str]:
@@ -169,20 +161,39 @@ def _deployed(voice: Voice) -> Iterator[str]:
         )
 
 
-def _trend(voice: Voice) -> Trend | None:
+def _alarm(voice: Voice) -> str | None:
+    """What a reviewer must hear before who is ahead."""
     e = voice.evaluation
-    return next((trend for trend in e.history.trends if trend.model == e.verdict.leader), None) if e.history else None
+    for finding in e.findings:
+        if finding.code in ("rows_fell", "baseline_fell", "metric_fell"):
+            return voice(f"verdict.alarm.{finding.code}", model=strong(finding.model or ""))
+    return None
 
 
-def _change(voice: Voice) -> Estimate | None:
-    trend = _trend(voice)
-    return trend.changes[voice.evaluation.primary_metric] if trend else None
-
-
-def _since_last_run(voice: Voice) -> Iterator[str]:
-    trend, change = _trend(voice), _change(voice)
-    if trend and change and change.value is not None:
-        key = "same" if change.value == 0 else "real" if excludes(change, 0) else "noise"
-        sentence = voice(f"verdict.change.{key}", change=voice.with_interval(change, voice.evaluation.primary_metric))
-        changed = trend.data_changed or trend.changed_settings
-        yield sentence + (voice("words.gap") + voice("verdict.change.incomparable") if changed else "")
+def _since_earlier_runs(voice: Voice) -> Iterator[str]:
+    """Of the model in trouble, if one is."""
+    e, metric = voice.evaluation, voice.evaluation.primary_metric
+    fallen = [finding.model for finding in e.findings if finding.code in ("baseline_fell", "metric_fell")]
+    names = [*fallen, *(gate.model for gate in e.gates if not gate.passed), e.subject.name]
+    trends = {trend.model: trend for trend in (e.history.trends if e.history else ())}
+    trend = next((trends[name] for name in names if name in trends), None)
+    if trend is None or (now := trend.metrics[metric][-1]).value is None:
+        return
+    level, say = trend.levels[metric][-1] if trend.levels else Estimate(None), partial(voice, model=strong(trend.model))
+    change = trend.changes[metric]
+    if level.value is not None and level.low != level.high:
+        key = "usual" if (level.low or 0) <= now.value <= (level.high or 0) else "unusual"
+        sentence = say(
+            f"verdict.change.{key}", value=voice.show(now, metric).value, level=voice.number(level.value, metric, now)
+        )
+    elif level.value is not None and not trend.data_changed:
+        gap = digits.plain(now.value - level.value, 3)
+        sentence = say("verdict.change.same_rows" if now.value != level.value else "verdict.change.same", change=gap)
+    elif change.value is not None:
+        sentence = say(
+            f"verdict.change.{'real' if excludes(change, 0) else 'noise'}", change=voice.with_interval(change, metric)
+        )
+    else:
+        return
+    changed = (trend.data_changed and trend.rows_were_fixed) or trend.changed_settings
+    yield sentence + (voice("words.gap") + voice("verdict.change.incomparable") if changed else "")

@@ -53,7 +53,7 @@ from reportgen.results.models import (
     TopShare,
     Training,
 )
-from reportgen.results.runs import Run, StoredModel
+from reportgen.results.runs import Run, Spread, StoredModel
 
 __all__ = [
     "SCHEMA_VERSION",
@@ -104,6 +104,7 @@ __all__ = [
     "Settings",
     "Skill",
     "Slice",
+    "Spread",
     "Standing",
     "StoredModel",
     "Tally",

@@ -1,7 +1,7 @@
 """The parts that every section of the report is made of."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 import msgspec
 
@@ -18,6 +18,7 @@ TestId = Literal[
     "friedman", "friedman_f", "nemenyi",
 ]  # fmt: skip
 FindingCode = Literal[
+    "rows_fell", "baseline_fell", "metric_fell", "slice_fell", "labels_lost", "prevalence_shift", "score_shift",
     "different_test_sets", "partial_overlap", "missing_predictions", "missing_truth", "one_class",
     "inverted", "worse_than_trivial", "not_above_trivial", "suspiciously_perfect", "metrics_disagree",
     "slice_regressed", "class_regressed", "groups_span_folds", "overfitting", "underfitting",
@@ -121,3 +122,4 @@ def deciding_test(tests: Iterable[Test], pair: set[str], metric: str, models: in
 
 
 Metrics = dict[str, Estimate]
+SINCE_EARLIER_RUNS = get_args(FindingCode)[: get_args(FindingCode).index("different_test_sets")]

@@ -173,6 +173,8 @@ class Gate(Record, frozen=True):
     """Whether `value` and `bound` are differences from the reference."""
     column: str | None = None
     level: str | None = None
+    noise: float | None = None
+    """The change that chance allows on these rows, where that is more than the rule's margin."""
 
 
 class Trend(Record, frozen=True):
@@ -186,6 +188,13 @@ class Trend(Record, frozen=True):
     changes: Metrics
     data_changed: bool
     changed_settings: list[str]
+    levels: dict[str, list[Estimate]] = {}
+    """The level that each run met, between the values that chance would give on its rows."""
+    rows: list[int] = []
+    prevalence: list[float | None] = []
+    psi: float | None = None
+    rows_were_fixed: bool = False
+    """Whether the two runs before this one had the same test rows."""
 
 
 class History(Record, frozen=True):

@@ -1,11 +1,7 @@
 """A folder for each section of the report: what it computes, finds and draws."""
 
-from typing import get_args
-
 from reportgen.analysis.study import Study, core_evaluation
-from reportgen.options import Options
-from reportgen.predictions import Predictions
-from reportgen.results import Evaluation, FindingCode, Test, replace
+from reportgen.results import Evaluation, Test, replace
 from reportgen.sections import (
     calibration,
     changes,
@@ -23,7 +19,7 @@ from reportgen.sections import (
     residuals,
     slices,
 )
-from reportgen.sections.record import Section
+from reportgen.sections.record import Section, in_order
 from reportgen.tasks.record import Task
 
 SECTIONS = tuple(
@@ -53,13 +49,11 @@ def sections_of(task: Task) -> list[Section]:
     return [section for section in SECTIONS if section.name in task.sections]
 
 
-def analyse(predictions: Predictions, options: Options) -> Evaluation:
-    study = Study.of(predictions, options)
+def analyse(study: Study) -> Evaluation:
     evaluation, sections = core_evaluation(study), sections_of(study.task)
     for section in sections if study.task.has_rows else ():
         evaluation = section.compute(study, evaluation)
-    findings = [finding for section in sections for finding in section.findings(study, evaluation)]
-    findings.sort(key=lambda finding: get_args(FindingCode).index(finding.code))
+    findings = in_order(finding for section in sections for finding in section.findings(study, evaluation))
     return replace(evaluation, findings=findings, tests=_in_order(evaluation))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import get_args
 
 from reportgen.analysis.study import Study
 from reportgen.results import Estimate, Evaluation, Finding, FindingCode, Model
@@ -33,3 +34,7 @@ def finding_about(
     return Finding(
         code, model.name, metric, value=estimate.value, low=estimate.low, high=estimate.high, reference=reference
     )
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: get_args(FindingCode).index(finding.code))

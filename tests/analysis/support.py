@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from scipy.special import expit
 
+from reportgen.analysis.study import Study
 from reportgen.options import Options
 from reportgen.predictions import Factor, ModelPredictions, Predictions, Rows
 from reportgen.sections import analyse
@@ -51,7 +52,7 @@ def run(models, design="single", kind="probability", costs=None, **options):
     )
     task, classes = _task_and_classes(named[0].rows)
     predictions = Predictions(task, (), named, classes=tuple(map(str, range(classes))), design=design, costs=costs)
-    return checked(analyse(predictions, Options(**options)))
+    return checked(analyse(Study.of(predictions, Options(**options))))
 
 
 def checked(evaluation):

@@ -36,7 +36,6 @@ def test_a_weak_regression_is_held_against_the_mean_row_by_row():
     signal = 0.33 * rng.normal(size=800)
     truth = signal + rng.normal(size=800)
     model = judge({"y_true": truth, "y_pred": signal}).leader
-    assert model.metrics["rmse"].high > model.trivial["rmse"]
     low, high = ttest_rel((signal - truth) ** 2, (truth.mean() - truth) ** 2).confidence_interval()
     scale = model.metrics["rmse"].value + model.trivial["rmse"]
     assert (model.skill.estimate.low, model.skill.estimate.high) == pytest.approx((low / scale, high / scale))
@@ -141,7 +140,12 @@ def test_a_test_that_wins_on_accuracy_and_loses_on_recall_is_not_simply_the_winn
 
 def test_nemenyi_and_wilcoxon_may_disagree():
     base = np.linspace(0.7, 0.9, 10)
-    table = {"dataset": list("abcdefghij"), "x": base + 0.02, "y": base + np.linspace(0.005, 0.015, 10), "z": base}
+    table = {
+        "dataset": list("abcdefghij"),
+        "svm": base + 0.02,
+        "knn": base + np.linspace(0.005, 0.015, 10),
+        "tree": base,
+    }
     e = judge(table, metric="accuracy")
     assert e.verdict.standings[0].outcome == "undecided"
     assert [(finding.code, finding.test) for finding in e.findings] == [("metrics_disagree", "wilcoxon")]

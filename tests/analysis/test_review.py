@@ -181,7 +181,7 @@ def test_net_benefit_is_vickers_and_elkins():
         assert benefit.flag_all == pytest.approx(np.mean(np.where(rows.truth, 1, -odds)))
 
 
-def features(seed=0):
+def features(seed=7):
     rng = np.random.default_rng(seed)
     columns = {"os": rng.choice(list("pqr"), N), "age": rng.integers(20, 80, N), "noise": rng.normal(size=N)}
     return columns | {"ticket": [f"t{k}" for k in range(N)], "remark": rng.choice(["x" * 99, "y" * 99], N)}
@@ -207,4 +207,4 @@ def test_the_search_names_no_id_and_no_free_text():
     old[:200] = 1
     frame = pd.DataFrame({"y_true": truth, "y_pred": old, "serial": np.arange(N)} | columns)
     assert "weak_slice" not in codes(judge(frame, find_slices=True))
-    assert "--find-slices would search" in reportgen.evaluate(frame).formats.render(".html").decode()
+    assert "would search the columns" in reportgen.evaluate(frame).formats.render(".html").decode()

@@ -1,47 +1,82 @@
-"""Metrics from run to run."""
+"""A control chart: metrics from run to run against their levels, with the rows and the prevalence beneath."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from reportgen.figures.layout import grid, padded
-from reportgen.figures.models import pen_of
-from reportgen.figures.sheet import Sheet
-from reportgen.figures.style import FAILED, KeyEntry, Pen
+from reportgen.figures.models import MOST_LINES, foremost_note, with_pens
+from reportgen.figures.sheet import Panel, Sheet
+from reportgen.figures.style import FAILED, INK, KeyEntry, Pen
 from reportgen.language.voice import Voice
+from reportgen.predictions import Array
+from reportgen.results import Estimate, Trend
+
+_LEVEL = (2.0, 1.5)
+_MOST_WITH_BANDS = 3
 
 
 def trends(voice: Voice) -> Sheet | None:
-    history = voice.evaluation.history
-    if history is None or not history.trends:
+    history, pens = voice.evaluation.history, {model.name: line for model, line in with_pens(voice, MOST_LINES)}
+    drawn = [(trend, pens[trend.model]) for trend in (history.trends if history else ()) if trend.model in pens]
+    if not drawn:
         return None
-    dates = max((trend.created for trend in history.trends), key=len)
-    metrics = list(history.trends[0].metrics)
-    sheet, panels = grid(len(metrics), 2, 84, titled=True, left=36)
-    marked = {0, len(dates) // 2, len(dates) - 1}
-    shown = slice(10) if len({dates[run][:10] for run in marked}) == len(marked) else slice(5, 16)
-    ticks = {float(run - len(dates)): dates[run][shown].replace("T", " ") for run in marked}
-    for panel, metric in zip(panels, metrics, strict=True):
+    longest = max((trend for trend, _ in drawn), key=lambda trend: len(trend.created))
+    data = {"data.rows": np.array(longest.rows, float), "history.prevalence": np.array(longest.prevalence, float)}
+    metrics, beneath = list(longest.metrics), {key: own for key, own in data.items() if np.isfinite(own).any()}
+    sheet, panels = grid(len(metrics) + len(beneath), 2, 76, titled=True, left=40)
+    for panel in panels:
+        panel.x_axis(padded([-len(longest.created), -1], 0.1), at=_ticks(longest.created))
+    for panel, metric in zip(panels, metrics, strict=False):
         panel.title(voice.name(metric))
-        panel.x_axis(padded([-len(dates), -1], 0.1), at=dict(sorted(ticks.items())))
-        series = [
-            np.array([(e.value, e.low, e.high) for e in trend.metrics[metric]], float) for trend in history.trends
-        ]
-        panel.y_axis(padded(np.concatenate(series).ravel()))
-        for trend, points in zip(history.trends, series, strict=True):
-            line, runs, (value, low, high) = pen_of(voice, trend.model), np.arange(-len(points), 0), points.T
-            if (banded := np.isfinite(low) & np.isfinite(high)).any():
-                band = np.column_stack(
-                    [np.r_[runs[banded], runs[banded][::-1]], np.r_[low[banded], high[banded][::-1]]]
-                )
-                panel.fill([band], line.colour, 0.14)
-            panel.line(runs, value, line)
-            if trend.passed[-1]:
-                panel.dots(runs[-1], value[-1], line.colour)
-            if (failed := ~np.array(trend.passed)).any():
-                panel.marks(runs[failed], value[failed], "D", FAILED, 4.5)
-    sheet.key += [KeyEntry(trend.model, pen_of(voice, trend.model)) for trend in history.trends]
-    if not all(passed for trend in history.trends for passed in trend.passed):
+        _draw_metric(panel, drawn, metric)
+    for panel, (key, values) in zip(panels[len(metrics) :], beneath.items(), strict=True):
+        panel.title(voice(key))
+        panel.y_axis((0, 1.15 * np.nanmax(values) or 1))
+        _draw_runs(panel, longest, values, Pen(INK))
+    sheet.key += [KeyEntry(trend.model, line) for trend, line in drawn]
+    sheet.key += [KeyEntry(voice("figures.trends.level"), Pen(INK, _LEVEL, 0.7))] * bool(longest.levels)
+    if not all(passed for trend, _ in drawn for passed in trend.passed):
         sheet.key.append(KeyEntry(voice("figures.trends.failed"), Pen(FAILED), "diamond"))
+    sheet.note = foremost_note(voice, MOST_LINES)
     return sheet
+
+
+def _ticks(dates: Sequence[str]) -> dict[float, str]:
+    marked = sorted({0, len(dates) // 2, len(dates) - 1})
+    shown = slice(10) if len({dates[run][:10] for run in marked}) == len(marked) else slice(5, 16)
+    return {float(run - len(dates)): dates[run][shown].replace("T", " ") for run in marked}
+
+
+def _ends(estimates: Sequence[Estimate]) -> Array:
+    return np.array([(own.value, own.low, own.high) for own in estimates], float).T
+
+
+def _draw_metric(panel: Panel, drawn: Sequence[tuple[Trend, Pen]], metric: str) -> None:
+    values = [_ends(trend.metrics[metric])[0] for trend, _ in drawn]
+    bands = [_ends((trend.levels or trend.metrics)[metric]) for trend, _ in drawn]
+    # One short night's band must not flatten all the others.
+    usual = [np.median(end[np.isfinite(end)]) for band in bands for end in band if np.isfinite(end).any()]
+    limits = padded([*np.concatenate(values), *usual], 0.12)
+    panel.y_axis(limits)
+    for (trend, line), own, band in zip(drawn, values, bands, strict=True):
+        runs, (level, low, high) = np.arange(-len(own), 0), np.clip(band, *limits)
+        if (banded := np.isfinite(low) & np.isfinite(high)).any() and len(drawn) <= _MOST_WITH_BANDS:
+            steps = np.repeat(runs[banded], 2) + np.tile([-0.5, 0.5], banded.sum())
+            outline = np.r_[np.repeat(low[banded], 2), np.repeat(high[banded], 2)[::-1]]
+            panel.fill([np.column_stack([np.r_[steps, steps[::-1]], outline])], line.colour, 0.14)
+            if trend.levels:
+                panel.line(steps, np.repeat(level[banded], 2), Pen(line.colour, _LEVEL, 0.7))
+        _draw_runs(panel, trend, own, line)
+
+
+def _draw_runs(panel: Panel, trend: Trend, values: Array, line: Pen) -> None:
+    runs = np.arange(-len(values), 0)
+    panel.line(runs, values, line)
+    if trend.passed[-1]:
+        panel.dots(runs[-1], values[-1], line.colour)
+    if (failed := ~np.array(trend.passed)).any():
+        panel.marks(runs[failed], values[failed], "D", FAILED, 4.5)
 
 
 FIGURES = (trends,)

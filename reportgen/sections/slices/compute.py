@@ -11,6 +11,7 @@ from reportgen.analysis.comparison import aligned
 from reportgen.analysis.estimates import jointly, unpaired_difference
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.risk_curve import risk_curve
+from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.study import Study
 from reportgen.metrics import labels
 from reportgen.metrics.record import Metric
@@ -36,7 +37,7 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
         theirs = Parts(reference, column)
         for model in study.models:
             parts = theirs if model is reference else Parts(model, column)
-            pieces, own_gaps = of_column(parts, study.key)
+            pieces, own_gaps = of_column(parts, study.sliced)
             if model is not reference:
                 pieces = _with_changes(pieces, parts, theirs, _watched(study), by_fold)
             found.setdefault(model.name, []).extend(pieces)
@@ -109,7 +110,13 @@ def of_column(parts: Parts, key: Sequence[Metric]) -> tuple[list[Slice], list[Ga
 def _watched(study: Study) -> list[Metric]:
     """Scores can rank as well as before and yet cross the threshold, so the labels are watched too."""
     primary, accuracy = study.key[0], study.task.metrics.get("accuracy")
-    return [primary] + ([accuracy] if accuracy and primary.needs != "labels" else [])
+    rules = [
+        rule
+        for rule in parse_rules(study.options)
+        if rule.column and rule.reference == "baseline" and rule.end != "value"
+    ]
+    gated = [metric for metric in study.sliced if any(rule.metric == metric.id for rule in rules)]
+    return list(dict.fromkeys([primary, *([accuracy] if accuracy and primary.needs != "labels" else []), *gated]))
 
 
 def _with_changes(

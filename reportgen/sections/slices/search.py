@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.analysis.changes import change, on_shared, reference_of, shortfall
 from reportgen.analysis.decision import candidates, has_baseline
+from reportgen.analysis.estimates import widened
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.study import Study
 from reportgen.metrics.areas import ROC_AUC
@@ -95,8 +96,15 @@ class _Search:
 
     def _contrast(self, inside: Array, free: Array, columns: Sequence[Conditions], tries: int) -> Contrast:
         study, rows = self.study, np.flatnonzero(inside & free)
+        p_by_fold = 0.0
         if self.rival:
-            contrast = change(self.model.on(rows), self.rival.on(rows), study.key[0], bool(self.result.folds))
+            pair = self.model.on(rows), self.rival.on(rows)
+            contrast = change(*pair, study.key[0], by_fold=False)
+            # It is the rows that were searched. The folds need only bear out the one slice that was picked.
+            if self.result.folds:
+                by_fold = change(*pair, study.key[0], by_fold=True)
+                contrast = replace(contrast, difference=widened(contrast.difference, by_fold.difference))
+                p_by_fold = 1.0 if by_fold.p is None else by_fold.p
         else:
             model = self.model if free.all() else self.model.on(np.flatnonzero(free))
             peers = combine(*(column.peers[column.codes[free]] for column in columns))
@@ -104,7 +112,9 @@ class _Search:
             codes, steady = np.where(inside[free], 0, others + 1), steady_metric(study.task, model.sample, study.key[0])
             parts = {level: model.on(own) for level, own in rows_by_code(codes).items()} if steady else {}
             contrast = against_others(model, codes, parts, steady, [0])[0]
-        return replace(contrast, p_adjusted=None if contrast.p is None else min(contrast.p * tries, 1.0))
+        return replace(
+            contrast, p_adjusted=None if contrast.p is None else min(max(contrast.p * tries, p_by_fold), 1.0)
+        )
 
     def _loss(self, contrast: Contrast) -> Estimate | None:
         if self.rival:

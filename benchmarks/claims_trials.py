@@ -138,6 +138,14 @@ def _over_baseline(w: World) -> bool:
     return verdict.recommended is not None
 
 
+@claim("The best of 20 has an accuracy over 0.80", "all have 0.80", "one has 0.90")
+def _leaders_interval(w: World) -> bool:
+    truth = w.truth()
+    guesses = {f"pred_m{k}": w.guesses(truth, 0.8 if w.real and not k else 0.6, 2) for k in range(20)}
+    estimate = judge({"y_true": truth} | guesses).verdict.leader_estimate
+    return estimate is not None and (estimate.low or 0) > 0.8
+
+
 def _grouped_rivals(w: World, groups: Array) -> dict[str, Array]:
     """Each model errs in its own way on each group."""
 

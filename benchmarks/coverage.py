@@ -1,4 +1,4 @@
-"""Simulate each interval's coverage and each test's false-positive rate, and print the tables of docs/methods.md."""
+"""Simulate each interval's coverage and each test's false-positive rate, and print the tables of docs/coverage.md."""
 
 import argparse
 import zlib
@@ -16,7 +16,7 @@ def print_table(title: str, columns: dict[str, dict[str, float]], poor: Callable
     def cell(share: float | None) -> str:
         return "" if share is None else f"**{share * 100:.0f}**" if poor(round(share * 100)) else f"{share * 100:.0f}"
 
-    print(f"### {title}\n\n| | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    print(f"## {title}\n\n| | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for row in dict.fromkeys(row for column in columns.values() for row in column):
         print(f"| {row} | {' | '.join(cell(column.get(row)) for column in columns.values())} |")
     print(flush=True)

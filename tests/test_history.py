@@ -26,9 +26,8 @@ def test_thirty_nights_with_a_regression_that_is_not_forgiven(tmp_path):
     assert [report.passed for report in reports] == [True] * 20 + [False] * 5 + [True] * 5
     assert [report.evaluation.gates[0].skipped for report in reports] == [True] + [False] * 29
     assert "changed by −0.101" in repr(reports[20])
-    assert "worse than in the last run" in repr(reports[20]).splitlines()[0]
-    assert "more than noise" in repr(reports[20])
-    assert "within noise" in repr(reports[29])
+    assert "worse than its usual level" in repr(reports[20]).splitlines()[0]
+    assert not any("noise" in repr(report) for report in reports)
     (trend,) = reports[-1].evaluation.history.trends
     assert [estimate.value for estimate in trend.metrics["accuracy"]] == [right / 1000 for right in rights]
     assert b"figure-trends" in reports[-1].formats.render(".html")
@@ -66,11 +65,13 @@ def test_with_no_run_that_passed_the_rule_is_neither_skipped_nor_stuck(tmp_path)
     ]
 
 
-def test_a_renamed_model_among_several_asks_for_its_name(tmp_path):
+def test_a_renamed_model_among_several_gets_its_report_and_fails_once(tmp_path):
     reportgen.evaluate(*CANCER, history=tmp_path)
-    with pytest.raises(reportgen.InputError, match="--name"):
-        reportgen.evaluate(*CANCER, name=["logistic", "tree-0102"], history=tmp_path, require="f1 >= previous")
-    assert len(list(tmp_path.iterdir())) == 1
+    renamed = {"name": ["logistic", "tree-0102"], "history": tmp_path, "require": "f1 >= previous"}
+    report = reportgen.evaluate(*CANCER, **renamed)
+    assert [(gate.passed, gate.reason) for gate in report.evaluation.gates] == [(True, None), (False, "new_model")]
+    assert "--name" in report.formats.render(".md").decode()
+    assert reportgen.evaluate(*CANCER, **renamed).passed
 
 
 def test_changed_data_and_settings_are_told(tmp_path):

@@ -208,3 +208,7 @@ def test_the_search_names_no_id_and_no_free_text():
     frame = pd.DataFrame({"y_true": truth, "y_pred": old, "serial": np.arange(N)} | columns)
     assert "weak_slice" not in codes(judge(frame, find_slices=True))
     assert "would search the columns" in reportgen.evaluate(frame).formats.render(".html").decode()
+
+
+def test_a_rule_that_is_met_only_by_flagging_all_says_so():
+    assert "flags_all" in codes(judge([1, 0, 0, 1], [0.1, 0.2, 0.3, 0.9], threshold="recall>=0.9"))

@@ -8,9 +8,9 @@ from scipy import stats
 from sklearn.metrics import roc_curve
 
 from reportgen.analysis.tuning import cross_fit, merit
-from reportgen.metrics.labels import YOUDEN_J
 from reportgen.metrics.samples import BinarySample, Context
 from reportgen.predictions import Rows
+from reportgen.threshold_rules import Aim
 from tests.analysis.support import binary, ends, run
 
 
@@ -47,7 +47,7 @@ def test_cross_fitting_removes_the_optimism_of_tuning(columns):
     for seed in range(100):
         rng = np.random.default_rng(seed)
         sample = BinarySample(Rows(rng.random(60) < 0.5, scores=rng.normal(size=60), **columns), Context(seed=seed))
-        fit, youden = cross_fit(sample), merit(YOUDEN_J, sample.context)
+        fit, youden = cross_fit(sample), merit(Aim("youden"), sample.context)
         assert sample.binary(sample.truth, fit.held_out_labels(youden)).cells == pytest.approx(
             fit.held_out_cells(youden)
         )

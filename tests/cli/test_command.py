@@ -83,7 +83,11 @@ def test_users_text_stays_text_in_the_terminal(tmp_path):
 def test_a_failed_gate_exits_1_with_every_report_and_speaks_up_when_quiet(tmp_path):
     done = run(*CANCER, "--require", "roc_auc >= 0.97", "--quiet", cwd=tmp_path)
     assert (done.returncode, done.stdout, listing(tmp_path)) == (1, "", DEFAULTS)
-    assert done.stderr == "Gate failed: roc_auc >= 0.97, for tree: 0.95 against 0.97\n"
+    assert done.stderr.splitlines() == [
+        "Gates failed: 1 of 1, by tree. logistic.csv and tree.csv: 171 rows.",
+        "Gate failed: roc_auc >= 0.97, for tree: 0.95 against 0.97",
+        f"Report: {tmp_path / 'model-report.html'}",
+    ]
     assert "Gates failed: 1 of 1, by tree" in (tmp_path / "model-report.html").read_text("utf-8")
 
 

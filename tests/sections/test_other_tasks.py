@@ -124,6 +124,6 @@ def test_the_history_shows_each_run_and_marks_those_that_failed(tmp_path):
         predicted = np.where(np.arange(1000) < right, truth, 1 - truth)
         report = reportgen.evaluate(truth, predicted, history=tmp_path, require="accuracy >= 0.8")
     sheet = figures(report)["trends"]
-    assert curves(sheet, 0)[0][:, 1] == approx([0.9, 0.7, 0.88])
+    assert curves(sheet, 0)[-1][:, 1] == approx([0.9, 0.7, 0.88])
     assert marks(sheet, 0, FAILED).tolist() == [[-2, 0.7]]
-    assert printed(tables(report, "history")[0][0][2:5]) == [0.7, 0.88, 0.18]
+    assert printed([tables(report, "history")[0][0][at] for at in (2, 3, 5)]) == [0.7, 0.9, 0.88]

@@ -101,7 +101,9 @@ def test_net_benefit():
 def test_the_reliability_diagram_and_the_parts_of_the_brier_score():
     observed, predicted = calibration_curve(Y, P, n_bins=10)
     shares = np.histogram(P, 10, (0, 1))[0] / 90
-    assert dots(ALONE["calibration"], 0) == approx(np.column_stack([predicted, observed]))
+    groups = [(group.low <= P) & (group.high > P) for group in ONE["a"].calibration.curve.groups]
+    assert dots(ALONE["calibration"], 0) == approx(np.array([[P[rows].mean(), Y[rows].mean()] for rows in groups]))
+    assert curves(ALONE["calibration"], 0)[0][:, 1] == approx(ONE["a"].calibration.curve.observed)
     assert boxes(ALONE["calibration"], 1)[0][:, 3] == approx(shares)
     told, shares = ONE["a"].calibration, shares[shares > 0]
     binned = observed[np.unique((P * 10).astype(int), return_inverse=True)[1]]
@@ -158,11 +160,12 @@ def test_the_metric_tables_put_each_model_in_its_own_column():
 
 
 def test_the_tables_of_costs():
-    cost, points, deployed, top = tables(ONE, "costs")
+    cost, points, deployed, benefit, top = tables(ONE, "costs")
     recall, fpr = TP / (TP + FN), FP / (FP + TN)
     assert printed(cost[0][1:2]) == [(FP + 3 * FN) / 90]
     assert printed(points[0][1:5]) == [0.5, recall, 1 - fpr, TP / (TP + FP)]
     assert printed(deployed[0][1:2]) == [0.1 * recall / (0.1 * recall + 0.9 * fpr)]
+    assert printed(benefit[0][-2:-1]) == [(TP - FP) / 90]
     best = Y[np.argsort(-P)[:18]]
     assert printed(row(top, "20%")[::2]) == [best.mean(), best.sum() / Y.sum(), best.mean() / Y.mean()]
 
@@ -173,9 +176,11 @@ def test_slices_and_factors():
     odds = [Table2x2(metrics.confusion_matrix(wrong, inside)).oddsratio for inside in levels]
     assert dots(ALONE["slices"], 0)[:, 0] == approx(aucs)
     assert 10 ** dots(ALONE["slices"], 1)[:, 0] == approx(odds)
-    by_level, gaps, factors = tables(ONE, "slices")
+    by_level, gaps, calibration, factors = tables(ONE, "slices")
     recalls = [metrics.recall_score(Y[inside], P[inside] >= 0.5) for inside in levels]
     assert printed(row(by_level, "south")[:3]) == [30, aucs[1], recalls[1]]
+    assert printed(row(by_level, "south")[-2:-1]) == [aucs[1] - (aucs[0] + aucs[2]) / 2]
+    assert printed(calibration[1][1:2]) == [Y[levels[1]].sum() / P[levels[1]].sum()]
     assert printed(gaps[0][4:5]) == [np.ptp(recalls)]
     fit = sm.Logit(Y, sm.add_constant(np.column_stack(levels[1:]) * 1.0)).fit(disp=0)
     assert 10 ** dots(ALONE["factors"], 1, INK)[:, 0] == approx(np.exp(fit.params[1:]))

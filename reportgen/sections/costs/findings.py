@@ -12,6 +12,8 @@ _AIMED = {"youden": "balanced_accuracy", "least-cost": COST.id, "f-beta": "f_bet
 
 def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
     for model in evaluation.models:
+        if model.threshold_aim and model.metrics["specificity"].value == 0:
+            yield Finding("flags_all", model.name, level=model.threshold_aim, threshold=model.threshold)
         if model.held_out:
             aim = (model.threshold_aim or "").partition(">")[0]
             aimed = _AIMED.get(aim, aim)

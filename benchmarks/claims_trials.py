@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.signal import lfilter
 from scipy.special import expit, logit
 
 import reportgen
@@ -300,3 +301,62 @@ def _found_slice(w: World) -> bool:
         scores[planted] = w.rng.permutation(scores[planted])
     found = judge({"y_true": truth, "y_score": scores} | columns, find_slices=True).found_slices
     return bool(found) and (not w.real or found[0].where == {"a": "1", "b": "2"})
+
+
+DAYS = 365
+
+
+def _dated(w: World, series: int = 1) -> tuple[dict[str, Array], Callable[[], Array]]:
+    """Up to a year of days, and a maker of errors that persist from day to day at 0.8."""
+    days = min(w.rows // series, DAYS)
+    day, which = np.arange(w.rows) // series % days, np.arange(w.rows) % series
+
+    def errors() -> Array:
+        lasting = lfilter([0.6], [1, -0.8], w.rng.standard_normal((series, days + 50)))[which, day + 50]
+        own = w.rng.standard_normal(series)[which] * (series > 1)
+        return np.asarray(lasting + 0.7 * own + 0.2 * w.noise())
+
+    columns = {"date": np.datetime64("2026-01-01") + day, "y_true": 10 + 3 * w.noise()}
+    return columns | ({"series": which} if series > 1 else {}), errors
+
+
+def _winner_in_time(w: World, series: int) -> bool:
+    columns, errors = _dated(w, series)
+    truth = columns["y_true"]
+    return has_winner(judge(columns | {"pred_a": truth + errors(), "pred_b": truth + errors() / (1 + w.real)}))
+
+
+claim("A winner, errors that persist at 0.8 a day", "equal", "half the error")(lambda w: _winner_in_time(w, 1))
+claim("The same, ten series that each keep an error too", "equal", "half the error")(lambda w: _winner_in_time(w, 10))
+
+
+@claim("Changed over time, errors that persist", "no change", "thrice the error in the last quarter")
+def _changed(w: World) -> bool:
+    columns, errors = _dated(w)
+    days = columns["date"].astype(np.int64)
+    late = days > np.quantile(days, 0.75)
+    return finds("changed_over_time", columns | {"y_pred": columns["y_true"] + errors() * (1 + 2 * late * w.real)})
+
+
+@claim("The same, two classes and independent rows", "no change", "AUC 0.60 in the last quarter")
+def _changed_classes(w: World) -> bool:
+    truth, day = w.truth(), np.arange(w.rows) * DAYS // w.rows
+    scores = w.chances(truth, np.where((day > 0.75 * DAYS) & w.real, 0.36, SKILL))
+    return finds("changed_over_time", {"date": np.datetime64("2026-01-01") + day, "y_true": truth, "y_score": scores})
+
+
+@claim("Intervals too narrow, errors that persist", "80% as stated", "50% for 80%")
+def _too_narrow(w: World) -> bool:
+    columns, errors = _dated(w)
+    centre, reach = columns["y_true"] + errors(), (0.6745 if w.real else 1.2816) * 1.04**0.5
+    return finds(
+        "intervals_too_narrow", columns | {"yhat": centre, "yhat_lower": centre - reach, "yhat_upper": centre + reach}
+    )
+
+
+@claim("Beats the last value, in a random walk", "the same error", "half its error")
+def _beats_last_value(w: World) -> bool:
+    steps = w.noise()
+    truth, hours = np.cumsum(steps), np.datetime64("1970-01-01T00") + np.arange(w.rows)
+    errors = 0.5 * w.noise() if w.real else 0.5**0.5 * (w.noise() - steps)
+    return not finds("not_above_last_value", {"date": hours, "y_true": truth, "y_pred": truth + errors})

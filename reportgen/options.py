@@ -13,9 +13,10 @@ from reportgen.threshold_rules import Aim, parse_threshold
 
 TaskName = Literal["binary", "multiclass", "multilabel", "regression", "benchmark"]
 Direction = Literal["higher", "lower"]
+Period = Literal["hour", "day", "week", "month", "quarter", "year"]
 Language = Literal["en", "zh"]
 NONE = "none"
-"""For --group and --count: no column has that role, whatever the file suggests."""
+"""For --group, --count and --time: no column has that role, whatever the file suggests."""
 Share = Annotated[float, Meta(gt=0, lt=1)]
 Positive = Annotated[float, Meta(gt=0, le=1e12)]
 
@@ -35,6 +36,11 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     truth: Annotated[str | None, _input("COL", "Column of true labels or values.")] = None
     pred: Annotated[tuple[str, ...], _input("COL", "Column of predicted labels or values, one per model.")] = ()
     score: Annotated[tuple[str, ...], _input("COL", "Column of scores or probabilities, one per model.")] = ()
+    lower: Annotated[tuple[str, ...], _input("COL", "Column of a prediction interval's lower end, one per model.")] = ()
+    upper: Annotated[tuple[str, ...], _input("COL", "Column of its upper end.")] = ()
+    interval_level: Annotated[Share | None, _input("P", "Share of the truths that those intervals should cover.")] = (
+        None
+    )
     score_kind: Annotated[
         Literal["probability", "margin", "confidence", "other"] | None,
         _input("KIND", "What the scores are: probability, margin, confidence or other."),
@@ -55,6 +61,10 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     repeat: Annotated[str | None, _design("COL", "Column of repeats or bootstrap rounds.")] = None
     split: Annotated[str | None, _design("COL", "Column that says train, validation or test.")] = None
     group: Annotated[str | None, _design("COL", "Column of patients or users that have several rows, or none.")] = None
+    time: Annotated[str | None, _design("COL", "Column that says when each row happened, or none.")] = None
+    period: Annotated[
+        Period | None, _design("STEP", "Step of the timeline: hour, day, week, month, quarter or year.")
+    ] = None
     weight: Annotated[str | None, _design("COL", "Column of sample weights.")] = None
     count: Annotated[str | None, _design("COL", "Column that says how many rows each line stands for, or none.")] = None
 
@@ -166,6 +176,8 @@ def parse_options(given: Mapping[str, object]) -> Options:
         raise InputError("--drop-missing and --missing-is-wrong say different things of the same rows. Keep one.")
     if options.show and not options.examples:
         raise InputError("--show adds columns to the list of mistakes. Say how long that is with --examples.")
+    if len(options.lower) != len(options.upper):
+        raise InputError("Give --lower and --upper equally often: each interval needs both ends.")
     for text in options.threshold:
         parse_threshold(text)
     for fact in options.meta:

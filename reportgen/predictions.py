@@ -55,6 +55,13 @@ class Rows:
     folds: Factor | None = None
     repeats: Factor | None = None
     datasets: Factor | None = None
+    times: Array | None = None
+    """Seconds since 1970, with NaN for unknown."""
+    series: Factor | None = None
+    cutoffs: Array | None = None
+    """The last time that each forecast could know of."""
+    bounds: Array | None = None
+    """(n, k): predicted quantiles or the ends of intervals, in rising order."""
     by: dict[str, "Factor | Array"] = field(default_factory=dict)
     """The `--by` columns: float64 with NaN for missing where the column is numeric, else a factor."""
 
@@ -92,6 +99,8 @@ class ModelPredictions:
     """Rows that are neither fitted to nor judged on, where a threshold can be tuned."""
     ids_sha256: str | None = None
     """For a history: equal where the ids and their truths are, in any order."""
+    quantiles: tuple[float | None, ...] = ()
+    """The share of the truths that should lie under each of `rows.bounds`, where that is known."""
     shown: dict[str, RowNames] = field(default_factory=dict)
     """The `--show` columns."""
     features: dict[str, "Factor | Array"] = field(default_factory=dict)

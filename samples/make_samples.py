@@ -1,4 +1,4 @@
-"""Fit real models on the data sets that ship with scikit-learn, and save their predictions.
+"""Fit real models on the data sets that ship with scikit-learn and statsmodels, and save their predictions.
 
 python samples/make_samples.py
 """
@@ -16,6 +16,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from statsmodels.datasets import elnino
+from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 import reportgen
 
@@ -100,6 +102,20 @@ def benchmark():
     save(pd.DataFrame(rows, columns=["model", "dataset", "accuracy"]), "benchmark/accuracy.csv")
 
 
+def sea_temperature():
+    """A year ahead from each December since 1989, each time from a fit to the twenty years before."""
+    years = elnino.load_pandas().data.set_index("YEAR")
+    months = pd.Series(years.to_numpy().ravel(), pd.date_range("1950-01-01", periods=years.size, freq="MS"))
+    windows = []
+    for cutoff in pd.date_range("1989-12-01", "2009-12-01", freq="12MS"):
+        known, ahead = months[:cutoff][-240:], months[cutoff:][1:13]
+        forecast = SARIMAX(known, order=(2, 0, 0), seasonal_order=(0, 1, 1, 12)).fit(disp=False).get_forecast(12)
+        lower, upper = forecast.conf_int(alpha=0.2).to_numpy().T
+        columns = {"SARIMA": forecast.predicted_mean, "SARIMA-lo-80": lower, "SARIMA-hi-80": upper}
+        windows.append(pd.DataFrame({"cutoff": cutoff, "y": ahead, **columns, "LastYear": known[-12:].to_numpy()}))
+    save(pd.concat(windows).rename_axis("ds").reset_index().round(3), "sea-temperature/forecasts.csv")
+
+
 if __name__ == "__main__":
-    for make in (breast_cancer, digits, diabetes, benchmark, cross_validation):
+    for make in (breast_cancer, digits, diabetes, benchmark, cross_validation, sea_temperature):
         make()

@@ -64,11 +64,13 @@ def with_holm(tests: Sequence[Test], baseline: str | None) -> list[Test]:
 def paired_tests(models: Sequence[Judged], metrics: Sequence[Metric]) -> list[Test]:
     pairs = _pairs(models)
     tests = [test for metric in metrics for test in tests_of(metric, pairs)]
+    twins = [(others, metrics) for others in zip(*(model.also for model in models), strict=False)]
     if any(model.held_out for model in models):
-        twins = _pairs([model.held_out or model for model in models])
-        again = [test for metric in metrics if metric.needs == "labels" for test in tests_of(metric, twins)]
-        by_pair = {(test.metric, *test.models): test for test in again}
-        tests = [_no_surer_than(test, by_pair.get((test.metric, *test.models))) for test in tests]
+        twins.append((tuple(m.held_out or m for m in models), [m for m in metrics if m.needs == "labels"]))
+    for others, some in twins:
+        other_pairs = _pairs(others)
+        by_pair = {(test.metric, *test.models): test for metric in some for test in tests_of(metric, other_pairs)}
+        tests = [no_surer_than(test, by_pair.get((test.metric, *test.models))) for test in tests]
     loss = models[0].task.row_loss
     for names, first, second in pairs:
         if loss and MAE in metrics and first.weighting.exact:
@@ -84,11 +86,16 @@ def _pairs(models: Sequence[Judged]) -> list[Pair]:
     ]
 
 
-def _no_surer_than(test: Test, held_out: Test | None) -> Test:
-    """A tuned threshold flatters its model, so a difference must show with cross-fitted labels too."""
-    if not (held_out and test.difference and held_out.difference) or test.p is None or held_out.p is None:
+def no_surer_than(test: Test, other: Test | None) -> Test:
+    """A difference must also show with cross-fitted labels, and with the rows grouped each other way."""
+    if not (other and test.difference and other.difference) or test.p is None or other.p is None:
         return test
-    return replace(test, p=max(test.p, held_out.p), difference=widened(test.difference, held_out.difference))
+    cautious = (
+        other
+        if other.p > test.p and other.test == test.test and other.difference.value == test.difference.value
+        else test
+    )
+    return replace(cautious, p=max(test.p, other.p), difference=widened(test.difference, other.difference))
 
 
 def tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:

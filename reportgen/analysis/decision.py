@@ -23,7 +23,11 @@ def candidates(e: Evaluation) -> list[str]:
 
 
 def lacks_skill(e: Evaluation, model: str) -> bool:
-    return any(f.code == "one_class" or (f.model == model and f.code in NO_SKILL) for f in e.findings)
+    forecast = e.model(model).forecast
+    # Without cutoffs, a forecast may have been made long before the last truth was known.
+    fair = forecast is not None and forecast.last_value is not None and forecast.last_value.from_cutoff
+    codes = (*NO_SKILL, "not_above_last_value") if fair else NO_SKILL
+    return any(f.code == "one_class" or (f.model == model and f.code in codes) for f in e.findings)
 
 
 def obstacle(e: Evaluation, model: str) -> Obstacle | None:

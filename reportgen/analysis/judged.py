@@ -40,6 +40,17 @@ class Judged:
     aim: Aim | None = None
     held_out: "Judged | None" = None
     """Where the threshold was tuned on these rows: the same rows, each labelled at one chosen without it."""
+    also: tuple["Judged", ...] = ()
+    """Where dated rows were put into blocks: the rows as given, and any other way to group them."""
+
+    @property
+    def as_given(self) -> "Judged":
+        return self.also[0] if self.also else self
+
+    def grouped(self, groups: Array) -> "Judged":
+        sample = self.sample.on(replace(self.sample.rows, groups=groups))
+        held_out = self.held_out and self.held_out.grouped(groups)
+        return replace(self, rows=replace(self.rows, groups=groups), sample=sample, held_out=held_out)
 
     @property
     def name(self) -> str:
@@ -57,16 +68,22 @@ class Judged:
         counts = self.sample.rows.counts
         own = rows if counts is self.rows.counts or counts is None else replace(rows, counts=counts[index])
         sample = type(self.sample)(own, replace(self.sample.context, resample_below=_RESAMPLE_PARTS_BELOW))
-        return replace(
-            self, rows=rows, sample=sample, held_out=self.held_out and self.held_out.on(index, scores=scores)
-        )
+        held_out = self.held_out and self.held_out.on(index, scores=scores)
+        also = tuple(other.on(index, scores=scores) for other in self.also)
+        return replace(self, rows=rows, sample=sample, held_out=held_out, also=also)
 
     def of_class(self, index: int) -> "Judged":
         """The same model, asked only whether each row has this class."""
         assert isinstance(self.sample, ManyClassSample)
         truth, predicted = self.sample.members(index)
         rows, own = (replace(r, truth=truth, predicted=predicted, scores=None) for r in (self.rows, self.sample.rows))
-        return replace(self, task=BINARY, rows=rows, sample=BinarySample(own, self.sample.context))
+        return replace(
+            self,
+            task=BINARY,
+            rows=rows,
+            sample=BinarySample(own, self.sample.context),
+            also=tuple(other.of_class(index) for other in self.also),
+        )
 
     def working(self, metric: Metric) -> dict[str, float]:
         """The formula's numbers. Under repeats they are pooled, and so come with the value that they give."""
@@ -75,9 +92,9 @@ class Judged:
 
     def estimate(self, metric: Metric, confidence: float | None = None) -> Estimate:
         own = self._over_repeats(metric, self.sample.at_confidence(confidence) if confidence else self.sample)
-        if self.held_out is None or metric.needs != "labels":
-            return own
-        return widened(own, self.held_out.estimate(metric, confidence))
+        for twin in (*self.also, *([self.held_out] if self.held_out and metric.needs == "labels" else ())):
+            own = widened(own, twin.estimate(metric, confidence))
+        return own
 
     def _over_repeats(self, metric: Metric, sample: Sample) -> Estimate:
         """The mean of the repeats' values, with the interval of one repeat's worth of rows."""
@@ -134,7 +151,10 @@ def _judge(
     task.check(model)
     kind = task.sample
     assert kind is not None
-    context, held_out = replace(context, probabilities=model.score_kind == "probability"), None
+    context, held_out = (
+        replace(context, probabilities=model.score_kind == "probability", quantiles=model.quantiles),
+        None,
+    )
     threshold, aim = (None, choice) if isinstance(choice, Aim) else (choice, None)
     if aim is not None:
         fit, merit = tuner(

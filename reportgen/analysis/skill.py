@@ -1,11 +1,13 @@
 """Whether a model knows anything, by a test that chance cannot win."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import reduce
 
 from reportgen.analysis.comparison import tests_of
-from reportgen.analysis.estimates import excludes, jointly
+from reportgen.analysis.estimates import excludes, jointly, widened
 from reportgen.analysis.judged import Judged
 from reportgen.metrics.record import Metric
+from reportgen.metrics.samples import Sample
 from reportgen.results import Design, Estimate, Skill
 
 
@@ -18,8 +20,15 @@ def skill(model: Judged, primary: Metric, design: Design, models: int) -> Skill 
     metric = next((metric for metric in usable if metric.defined(sample)), usable[-1])
     if metric.chance is not None:
         return _judged(metric, model.estimate(metric, confidence), metric.chance)
-    pair = [model.name, ""], sample.at_confidence(confidence), metric.trivial_sample(sample)
-    return _judged(metric, tests_of(metric, [pair])[0].difference or Estimate(None), 0.0)
+    return _judged(metric, gap_from(model, metric, metric.trivial_sample, confidence), 0.0)
+
+
+def gap_from(model: Judged, metric: Metric, rival: Callable[[Sample], Sample], confidence: float) -> Estimate:
+    """The paired difference from predictions that are made from the sample itself."""
+    pairs = [
+        ([model.name, ""], own.sample.at_confidence(confidence), rival(own.sample)) for own in (model, *model.also)
+    ]
+    return reduce(widened, (tests_of(metric, [pair])[0].difference or Estimate(None) for pair in pairs))
 
 
 def _usable(model: Judged, primary: Metric, design: Design) -> Sequence[Metric]:

@@ -7,6 +7,7 @@ from typing import TypeVar
 from reportgen.analysis import benchmark
 from reportgen.analysis.folds import fold_results
 from reportgen.analysis.judged import Judged, held_out_points, judge_all
+from reportgen.analysis.persistence import allowing_for_time
 from reportgen.analysis.provenance import created, versions
 from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.settings import context_of, key_metrics, settings_of
@@ -42,7 +43,8 @@ class Study:
         if not task.has_rows:
             return cls(task, predictions, options, settings)
         models = judge_all(predictions, options, context_of(predictions, settings))
-        return cls(task, predictions, options, settings, models, key_metrics(models, predictions, options))
+        key = key_metrics(models, predictions, options)
+        return cls(task, predictions, options, settings, allowing_for_time(models, key[0]), key)
 
     @property
     def compared(self) -> list[Metric]:
@@ -128,7 +130,9 @@ def _measured(study: Study, model: Judged) -> Model:
         columns=source.columns,
         rows_without_truth=source.rows_without_truth,
         rows_without_prediction=source.rows_without_prediction,
-        groups=None if weighting.groups is None else int(weighting.units),
+        groups=None if source.rows.groups is None else int(model.as_given.sample.weighting.units),
+        time_blocks=int(weighting.units) if model.also else None,
+        interval_level=_interval_level(source.quantiles) if sample.has("quantiles") else None,
         effective_n=None if weighting.weights is None else weighting.total**2 / weighting.sum(weighting.weights),
         score_kind=source.score_kind,
         threshold=model.threshold,
@@ -138,3 +142,7 @@ def _measured(study: Study, model: Judged) -> Model:
         skill=skill(model, study.key[0], study.predictions.design, len(study.models)),
         held_out=held_out_points(model, suite),
     )
+
+
+def _interval_level(quantiles: Sequence[float | None]) -> float:
+    return round((quantiles[-1] or 0) - (quantiles[0] or 0), 10)

@@ -1,6 +1,7 @@
 """Settings that only a process of our own may make. The Python API never comes here."""
 
 import gc
+import importlib.util
 import io
 import logging
 import os
@@ -69,3 +70,16 @@ def own_process() -> Iterator[None]:
     finally:
         # Spares the interpreter a last collection over every object at exit.
         gc.freeze()
+
+
+def defer_numpys_tools() -> None:
+    """SciPy asks NumPy for all its names, which would load a Fortran compiler's driver and a test framework."""
+    import numpy as np
+
+    for name in ("f2py", "testing"):
+        spec = importlib.util.find_spec(f"numpy.{name}")
+        if spec and spec.loader and spec.name not in sys.modules:
+            spec.loader = importlib.util.LazyLoader(spec.loader)
+            sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(np, name, module)

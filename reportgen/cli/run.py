@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 
 from reportgen.cli.helpers import Helpers
+from reportgen.cli.process import defer_numpys_tools
 from reportgen.config import with_config
 from reportgen.errors import InputError, MissingGlyphWarning, OutputError, ReportgenError
 from reportgen.language.printable import printable
@@ -56,6 +57,7 @@ def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) ->
     wanted = options.output or ["."]
     suffixes = set() if dry_run else {path.suffix.lower() for path in output_paths(wanted)}
     with Helpers([module for module, formats in _HELPERS.items() if suffixes & formats]) as helpers:
+        defer_numpys_tools()
         from reportgen.api import Job
         from reportgen.cli.terminal import Terminal
         from reportgen.failure import recording_failure

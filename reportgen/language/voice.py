@@ -21,7 +21,7 @@ _OF_PARTS = {metric.id: metric for metric in (*PER_CLASS, SELECTION_RATE, YOUDEN
 
 _NEAR_ONE = ("log_loss", "cost_sensitive_error", "min_cost")
 _HAN, _LATIN = "[\u3400-\u9fff]", "[!-~²−∞≤≥]"
-_NEEDS_SPACE = re.compile(f"{_HAN}{_LATIN}|{_LATIN}{_HAN}")
+_NEEDS_SPACE = f"{_HAN}{_LATIN}|{_LATIN}{_HAN}"
 
 
 class Shown(NamedTuple):
@@ -43,7 +43,7 @@ def _spaced(entry: str, values: dict[str, object]) -> str:
     for literal, name, _, _ in Formatter().parse(entry):
         for piece in (literal, str(values[name]) if name else ""):
             seam = unmarked(sentence[-2:])[-1:] + unmarked(piece[:2])[:1]
-            sentence += " " + piece if _NEEDS_SPACE.fullmatch(seam) else piece
+            sentence += " " + piece if re.fullmatch(_NEEDS_SPACE, seam) else piece
     return sentence
 
 

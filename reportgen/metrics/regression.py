@@ -65,7 +65,7 @@ def true_values(sample: RegressionSample) -> Distribution:
 def _always_the_median(sample: RegressionSample) -> RegressionSample:
     """The trivial model to beat on absolute errors. On a skewed truth the mean would be too easy."""
     median = sample.once(true_values).quantiles(np.array(0.5))
-    return sample.on(replace(sample.rows, predicted=np.full(len(sample.rows), median)))
+    return sample.on(replace(sample.rows, predicted=np.full(len(sample.rows), median), bounds=None))
 
 
 def _below_median(sample: RegressionSample) -> Influence:
@@ -211,6 +211,25 @@ MAE = mean_loss(
 MEAN_ERROR = mean_loss(
     "mean_error", "Σ e", lambda rows: rows.predicted - rows.truth, direction=None, range=ANY_NUMBER, trivial=lambda _: 0
 )
+
+
+def _volume(sample: RegressionSample) -> float:
+    if not (volume := sample.weighting.sum(np.abs(sample.truth))):
+        raise Undefined("zero_truth")
+    return volume
+
+
+WAPE = Metric(
+    id="wape",
+    formula="{Σ |e|} / {Σ |y|}",
+    function=lambda sample: mean_of(sample, absolute_error) * sample.weighting.total / sample.once(_volume),
+    terms=lambda sample, value: {"Σ |e|": value * sample.once(_volume), "Σ |y|": sample.once(_volume)},
+    influence=lambda s, value: Influence(lambda: (absolute_error(s.rows) - value * np.abs(s.truth)) / s.once(_volume)),
+    interval=bootstrap_t,
+    trivial_model=_always_the_median,
+    direction="lower",
+    range=NON_NEGATIVE,
+)
 PEARSON = _correlation("pearson", _values)
 SPEARMAN = _correlation("spearman", _midranks)
 
@@ -241,6 +260,7 @@ REGRESSION_METRICS = (
         range=NON_NEGATIVE,
     ),
     mean_loss("mape", "Σ |e / y|", _relative_error, test="paired_t"),
+    WAPE,
     MEAN_ERROR,
     _unexplained("r2", "SSE", centre=False),
     _unexplained("explained_variance", "Σ (e − ē)²", centre=True),

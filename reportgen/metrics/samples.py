@@ -17,7 +17,17 @@ from reportgen.stats.weighting import Influence, Weighting
 
 T = TypeVar("T")
 Needs = Literal[
-    "labels", "scores", "probabilities", "confidence", "costs", "many_classes", "repeats", "out_of_bag", "bootstrap"
+    "labels",
+    "scores",
+    "probabilities",
+    "confidence",
+    "costs",
+    "many_classes",
+    "repeats",
+    "out_of_bag",
+    "bootstrap",
+    "interval",
+    "quantiles",
 ]
 
 
@@ -37,6 +47,7 @@ class Context:
     probabilities: bool = False
     resample_below: int = 10_000
     """From this many rows on, the delta method takes the place of the bootstrap."""
+    quantiles: tuple[float | None, ...] = ()
     out_of_bag: bool = False
     apparent: Rows | None = None
     """A bootstrap's predictions from the fit to all rows."""
@@ -82,6 +93,8 @@ class Sample:
             "repeats": rows.repeats is not None and rows.cases is not None,
             "out_of_bag": self.context.out_of_bag and rows.cases is not None,
             "bootstrap": self.context.apparent is not None and rows.cases is not None,
+            "interval": rows.bounds is not None,
+            "quantiles": rows.bounds is not None and None not in self.context.quantiles,
         }[needs]
 
     def once(self, compute: Callable[..., T], *arguments: object) -> T:
@@ -274,4 +287,6 @@ class RegressionSample(Sample):
         return self.predicted - self.truth
 
     def trivial(self) -> Self:
-        return self.on(replace(self.rows, predicted=np.full(len(self.rows), self.weighting.mean(self.truth))))
+        return self.on(
+            replace(self.rows, predicted=np.full(len(self.rows), self.weighting.mean(self.truth)), bounds=None)
+        )

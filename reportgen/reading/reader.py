@@ -122,6 +122,7 @@ def _model(
         model.output.columns,
         model.validation and _without_equal_weights(model.validation),
         fingerprint(model) if options.history else None,
+        tuple(bound.share for bound in model.output.bounds),
         {name: column.texts for name, column in table.design.shown.items()},
         searched.get(table, {}),
     )

@@ -82,6 +82,12 @@ VARIABLES = _set(
     "target targetname variable var output outcome response endpoint property quantity task trait 目标 变量"
 )
 
+TIME = _set("date ds time timestamp datetime dt ts day week month period at 日期 时间 月份")
+# Dates that are a fact about the row's subject, and not when it happened.
+OTHER_DATES = _set("birth born dob expiry expiration expires due end start first last signup registration hire cutoff")
+CUTOFFS = _set("cutoff cutoffdate origin forecastorigin forecastdate")
+SERIES = _set("uniqueid series seriesid seriesname itemid timeseriesid tsid")
+
 SPLITS = {
     "train": _set("train training trainset trainval analysis insample 训练 训练集"),
     "validation": _set("val valid validation validate dev development eval evaluation oof 验证 验证集"),

@@ -20,11 +20,11 @@ _FACES = {
 }
 _HAN_SANS, _HAN_SERIF = "NotoSansSC-Regular", "NotoSerifSC-Regular"
 _HAN_FACES = {_HAN_SANS: ("Report Han", "normal", 400), _HAN_SERIF: ("Report Song", "normal", 400)}
-_EAST_ASIAN = re.compile("[\u2e80-\U0003ffff]")
+_EAST_ASIAN = "[\u2e80-\U0003ffff]"
 
 
 def needs_han(text: str) -> bool:
-    return not text.isascii() and _EAST_ASIAN.search(text) is not None
+    return not text.isascii() and re.search(_EAST_ASIAN, text) is not None
 
 
 def font_faces(*, embedded: bool, han: bool = False) -> str:

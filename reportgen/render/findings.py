@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from reportgen.analysis.decision import lacks_skill
 from reportgen.language import digits
 from reportgen.language.printable import strong
 from reportgen.language.voice import Voice
@@ -56,6 +57,8 @@ def told(voice: Voice, findings: Sequence[Finding]) -> list[str]:
             sentences[-1] += voice("words.gap") + voice(key, models=named)
         if code == "tuned_threshold" and own[0].metric and not e.settings.thresholds:
             sentences[-1] += voice("words.gap") + voice("findings.no_natural_threshold")
+        if code == "not_above_last_value" and not lacks_skill(e, own[0].model or ""):
+            sentences[-1] += voice("words.gap") + voice("findings.no_cutoff")
         if code == "few_of_class" and found[0].level == e.positive_label and e.leader.curves:
             sentences[-1] += voice("words.gap") + voice("findings.few_positives")
     return sentences
@@ -95,7 +98,7 @@ def where_phrase(voice: Voice, conditions: Mapping[str, str]) -> str:
 
 def _key(voice: Voice, finding: Finding) -> str:
     """A finding may have a sentence of its own for a slice, a test or a metric."""
-    variants = ["slice" * bool(finding.column), finding.test, finding.metric or "stored"]
+    variants = ["slice" * bool(finding.column), "once" * (finding.count == 1), finding.test, finding.metric or "stored"]
     keys = [f"findings.{finding.code}_{variant}" for variant in variants if variant]
     keys += [f"findings.{finding.code}_rows"] * bool(finding.test)
     return next(filter(voice.has, keys), f"findings.{finding.code}")

@@ -42,6 +42,8 @@ def _alone(voice: Voice) -> str:
         outcome = "one_class"
     elif poor:
         outcome = "undecided" if poor == "not_above_trivial" else "worse"
+    elif lacks_skill(e, model.name):
+        outcome = "last_value"
     elif obstacle(e, model.name) == "gate":
         return voice("verdict.alone.failed", why=why_not(voice, model.name))
     elif ahead and (excludes(estimate, trivial or 0) or (model.skill and model.skill.paired)):

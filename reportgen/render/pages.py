@@ -52,6 +52,7 @@ def _environment(folder: str | None, suffix: str) -> jinja2.Environment:
         "plain": digits.plain,
         "fixed": digits.fixed,
         "exact": digits.exact,
+        "percent": lambda share: digits.plain(100 * share) + "%",
     }
     return environment
 

@@ -15,7 +15,7 @@ _DECISIVE_NOTES = (
     *("only_training_rows", "predictions_unused", "targets_pooled", "model_column_unused", "id_repeats"),
     *("count_unused", "counted", "joined_by_order", "folds_from_counter", "folds_as_repeats", "missing_is_wrong"),
     *("score_taken_as_positive", "classes_by_position", "classes_without_scores", "classes_differ_in_case"),
-    *("rescaled", "blocks_left_out"),
+    *("rescaled", "blocks_left_out", "dates_ambiguous"),
 )
 """The reader's decisions that would change the verdict if they were wrong, in the order of page one."""
 

@@ -19,12 +19,12 @@ TestId = Literal[
 ]  # fmt: skip
 FindingCode = Literal[
     "rows_fell", "baseline_fell", "metric_fell", "slice_fell", "labels_lost", "prevalence_shift", "score_shift",
-    "different_test_sets", "partial_overlap", "missing_predictions", "missing_truth", "one_class",
-    "inverted", "worse_than_trivial", "not_above_trivial", "suspiciously_perfect", "metrics_disagree",
-    "slice_regressed", "class_regressed", "groups_span_folds", "overfitting", "underfitting",
-    "weak_slice", "weak_slice_loss", "flags_all", "better_threshold", "miscalibrated", "certain_and_wrong", "biased", "heavy_tails",
-    "never_predicted", "only_predicted", "leave_one_out_ranking", "pooled_datasets", "tuned_threshold",
-    "imbalance", "few_of_class", "few_rows", "few_groups",
+    "different_test_sets", "partial_overlap", "missing_predictions", "missing_truth", "one_class", "inverted",
+    "worse_than_trivial", "not_above_trivial", "not_above_last_value", "suspiciously_perfect", "metrics_disagree",
+    "slice_regressed", "class_regressed", "changed_over_time", "intervals_too_narrow", "groups_span_folds",
+    "overfitting", "underfitting", "weak_slice", "weak_slice_loss", "flags_all", "better_threshold", "miscalibrated",
+    "certain_and_wrong", "biased", "heavy_tails", "never_predicted", "only_predicted", "leave_one_out_ranking",
+    "pooled_datasets", "tuned_threshold", "errors_persist", "imbalance", "few_of_class", "few_rows", "few_groups",
 ]  # fmt: skip
 """In the order of page one: the most serious first."""
 

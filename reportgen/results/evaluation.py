@@ -113,6 +113,17 @@ class FoundSlice(Record, frozen=True):
     rival: str | None = None
 
 
+class Stretch(Record, frozen=True):
+    """One model in one period. `psi` is the shift of its predictions from those of all its rows."""
+
+    model: str
+    period: str
+    n: int
+    metrics: Metrics
+    prevalence: float | None = None
+    psi: float | None = None
+
+
 class Gap(Record, frozen=True):
     """The widest difference in a metric between two levels of a column."""
 
@@ -226,6 +237,7 @@ class Evaluation(Record, frozen=True, kw_only=True):
     cheapest: list[CheapestRange] = []
     slices: list[Slice] = []
     found_slices: list[FoundSlice] = []
+    timeline: list[Stretch] = []
     gaps: list[Gap] = []
     factors: list[FactorEffect] = []
     ranking: Ranking | None = None

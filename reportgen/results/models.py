@@ -134,6 +134,37 @@ class NetBenefit(Record, frozen=True):
     flag_all: float
 
 
+class Part(Record, frozen=True):
+    """The rows of one horizon or one series."""
+
+    name: str
+    n: int
+    metrics: Metrics
+
+
+class LastValue(Record, frozen=True):
+    """The model that repeats the last known truth, on the rows that have one. `difference` is ours minus its."""
+
+    n: int
+    metric: str
+    value: float
+    difference: Estimate
+    from_cutoff: bool
+
+
+class Forecast(Record, frozen=True):
+    """`times` and the lists after it are means of several rows each."""
+
+    times: list[float]
+    truth: list[float]
+    predicted: list[float]
+    lower: list[float] = []
+    upper: list[float] = []
+    horizons: list[Part] = []
+    weakest_series: list[Part] = []
+    last_value: LastValue | None = None
+
+
 class Model(Record, frozen=True):
     name: str
     n: int
@@ -176,3 +207,7 @@ class Model(Record, frozen=True):
     matched: list[Matched] = []
     broken_examples: list[Example] = []
     net_benefit: list[NetBenefit] = []
+    time_blocks: int | None = None
+    """The independent units that dated rows were put into, where their errors persist."""
+    interval_level: float | None = None
+    forecast: Forecast | None = None

@@ -10,6 +10,7 @@ from reportgen.sections import (
     curves,
     data,
     examples,
+    forecasts,
     history,
     methods,
     metrics,
@@ -18,6 +19,7 @@ from reportgen.sections import (
     resampling,
     residuals,
     slices,
+    timeline,
 )
 from reportgen.sections.record import Section, in_order
 from reportgen.tasks.record import Task
@@ -28,6 +30,7 @@ SECTIONS = tuple(
         data,
         metrics,
         residuals,
+        forecasts,
         curves,
         costs,
         calibration,
@@ -37,6 +40,7 @@ SECTIONS = tuple(
         resampling,
         ranking,
         slices,
+        timeline,
         examples,
         history,
         methods,

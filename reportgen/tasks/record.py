@@ -11,10 +11,24 @@ from reportgen.metrics.samples import Sample
 from reportgen.options import TaskName
 from reportgen.predictions import Array, ModelPredictions
 
-ROW_OPTIONS = frozenset({"by", "find_slices", "examples", "show", "group", "weight", "count", "ignore_label"})
+ROW_OPTIONS = frozenset(
+    {"by", "find_slices", "examples", "show", "group", "weight", "count", "ignore_label", "time", "period"}
+)
 """The options of every task that has rows."""
 ROW_SECTIONS = frozenset(
-    {"data", "metrics", "comparison", "changes", "resampling", "ranking", "slices", "examples", "history", "methods"}
+    {
+        "data",
+        "metrics",
+        "comparison",
+        "changes",
+        "resampling",
+        "ranking",
+        "slices",
+        "timeline",
+        "examples",
+        "history",
+        "methods",
+    }
 )
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.errors import InputError
+from reportgen.metrics.bounds import BOUND_METRICS
 from reportgen.metrics.regression import LARGEST, MAE, PEARSON, REGRESSION_METRICS, RMSE, SPEARMAN, absolute_error
 from reportgen.metrics.repeated import repeated_metrics
 from reportgen.metrics.samples import RegressionSample
@@ -23,10 +24,10 @@ def _check_scale(model: ModelPredictions) -> None:
 REGRESSION = Task(
     name="regression",
     sample=RegressionSample,
-    suite=(*REGRESSION_METRICS, *repeated_metrics(squared=True)),
-    headlines=("rmse", "mae", "median_ae", "r2", "spearman"),
-    options=ROW_OPTIONS,
-    sections=ROW_SECTIONS | {"residuals"},
+    suite=(*REGRESSION_METRICS, *BOUND_METRICS, *repeated_metrics(squared=True)),
+    headlines=("rmse", "mae", "median_ae", "r2", "interval_coverage", "spearman"),
+    options=ROW_OPTIONS | {"lower", "upper", "interval_level"},
+    sections=ROW_SECTIONS | {"residuals", "forecasts"},
     row_loss=RowLoss(
         "mae",
         lambda sample: absolute_error(sample.rows),

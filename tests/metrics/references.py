@@ -188,6 +188,15 @@ REFERENCES = {
         "median_ae": _sklearn(sk.median_absolute_error),
         "max_error": lambda y, p, **_: sk.max_error(y, p),
         "mape": _sklearn(sk.mean_absolute_percentage_error),
+        "wape": lambda y, p, w, **_: sk.mean_absolute_error(y, p, sample_weight=w) / np.average(abs(y), weights=w),
+        "interval_coverage": lambda y, w, sample, **_: np.average(y == y.clip(*sample.rows.bounds.T[::2]), weights=w),
+        "interval_width": lambda w, sample, **_: np.average(np.ptp(sample.rows.bounds, axis=1), weights=w),
+        "pinball": lambda y, w, sample, **_: np.mean(
+            [
+                sk.mean_pinball_loss(y, own, alpha=q, sample_weight=w)
+                for q, own in zip((0.1, 0.5, 0.9), sample.rows.bounds.T, strict=True)
+            ]
+        ),
         "mean_error": lambda y, p, w, **_: np.average(p - y, weights=w),
         "r2": _sklearn(sk.r2_score),
         "explained_variance": _sklearn(sk.explained_variance_score),

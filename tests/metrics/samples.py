@@ -19,7 +19,8 @@ def _outputs(task, truth, rng, ties):
         return rng.normal(size=shape).round(1) if ties else rng.normal(size=shape)
 
     if task == "regression":
-        return {"predicted": truth + 0.2 + noise(len(truth))}
+        predicted = truth + 0.2 + noise(len(truth))
+        return {"predicted": predicted, "bounds": predicted[:, None] + np.outer(truth / 9, [-1.03, 0.013, 1.21])}
     if task == "multiclass":
         marks = truth[:, None] == np.arange(CLASSES[task])
         scores = softmax(1.55 * marks + noise(*marks.shape), axis=1)
@@ -46,7 +47,9 @@ def make(task, metric=None, seed=0, *, n=120, ties=True, weights=False, counts=F
         groups=rng.integers(30, size=n) if groups else None,
     )
     costs = rng.integers(1, 9, (k, k)) * (1.0 - np.eye(k))
-    context = Context(beta=1.5, cost_fp=2.0, cost_fn=5.0, costs=costs, classes=k, probabilities=True)
+    context = Context(
+        beta=1.5, cost_fp=2.0, cost_fn=5.0, costs=costs, classes=k, probabilities=True, quantiles=(0.1, 0.5, 0.9)
+    )
     if metric is not None and metric.across_repeats:
         context = replace(context, out_of_bag=True, apparent=_fitted(task, rows, rng, ties))
         cases = np.tile(np.arange(n), REPEATS)

@@ -55,7 +55,7 @@ class Cohort:
 def find_cohorts(
     table: TablePlan, truth: Array, groups: Array | None, ids: Array | None, options: Options, notes: list[Note]
 ) -> Iterator[Cohort]:
-    design = table.design
+    design, timing = table.design, table.design.timing
     rows = Rows(
         truth,
         weights=None if design.weights is None else design.weights.numbers,
@@ -65,7 +65,10 @@ def find_cohorts(
         folds=design.factors.get("fold"),
         repeats=design.factors.get("repeat"),
         datasets=design.factors.get("dataset"),
-        by={name: slicing(column) for name, column in design.by.items()},
+        times=timing.time.seconds if timing else None,
+        series=timing.series.categories if timing and timing.series else None,
+        cutoffs=timing.cutoff.seconds if timing and timing.cutoff else None,
+        by={name: slicing(column, options.period) for name, column in design.by.items()},
     )
     for level, places in _by_model(table):
         yield _cohort(table, level, places, rows, ids, options, notes)

@@ -52,10 +52,12 @@ def model_of(
     """Leaves out the rows that weigh nothing and, if allowed, those with no prediction."""
     predicted = _filled_in(predicted, cohort)
     rows, output = predicted.beside(cohort.rows, cohort.places), predicted.output
+    rows = replace(rows, bounds=_bounds(output, cohort.places))
     usable, without_prediction = _weighing(rows), cohort.unsubmitted
     if rows.weights is not None and (weightless := how_many(rows.counts, rows.weights == 0)):
         notes.append(Note("zero_weights", {"rows": weightless}))
-    for column, values in ((output.pred, rows.predicted), (output.score, rows.scores)):
+    bounds = [] if rows.bounds is None else zip((bound.column for bound in output.bounds), rows.bounds.T, strict=True)
+    for column, values in ((output.pred, rows.predicted), (output.score, rows.scores), *bounds):
         if column is None or values is None or not (absent := lacks(values) & usable).any():
             continue
         if not options.drop_missing:
@@ -71,6 +73,12 @@ def model_of(
     rows = rows if usable.all() else compacted(kept.rows(rows))
     training, validation = (aside and _complete(aside, predicted) for aside in (cohort.training, cohort.validation))
     return EncodedModel(name, cohort, output, kept, rows, training, validation, without_prediction)
+
+
+def _bounds(output: Output, places: Places) -> Array | None:
+    """In a long table, a model that gives no intervals leaves their columns empty."""
+    columns = [places.of(bound.column.numbers) for bound in output.bounds]
+    return np.column_stack(columns) if columns and not np.isnan(columns[0]).all() else None
 
 
 def _filled_in(predicted: Predicted, cohort: Cohort) -> Predicted:

@@ -1,21 +1,29 @@
 """Columns to slice the results by: those that are named, and those that `--find-slices` may search."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from reportgen.errors import InputError
+from reportgen.options import Period
 from reportgen.predictions import Array, Factor
 from reportgen.reading import limits
 from reportgen.reading.roles.plan import TablePlan
 from reportgen.reading.table.column import Column
 from reportgen.reading.table.factors import in_one_case
+from reportgen.reading.table.moments import AmbiguousDatesError, moments
 from reportgen.reading.vocabulary import parse_name
+from reportgen.stats.periods import fitting_period, periods
 
 _FIRST_ROWS = 5000
 _MOST_CATEGORIES = 1000
 _LONGEST_CATEGORY = 60
 
 
-def slicing(column: Column) -> Factor | Array:
+def slicing(column: Column, period: Period | None = None) -> Factor | Array:
+    with suppress(AmbiguousDatesError):
+        if (times := moments(column, numbers_too=False)) is not None:
+            return periods(times, period or fitting_period(times, len(times)))
     if isinstance(column.cells, np.ndarray) and column.cells.dtype == bool:
         return column.categories
     # Codes with leading zeros, as postal codes, are names.

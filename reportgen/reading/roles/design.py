@@ -15,6 +15,7 @@ from reportgen.reading.roles.evidence import Evidence, is_numbered, names_models
 from reportgen.reading.roles.groups import find_group
 from reportgen.reading.roles.producers import caret_grid, r_resamples, tidymodels_resamples
 from reportgen.reading.roles.tallies import find_counts
+from reportgen.reading.roles.time import Timing
 from reportgen.reading.table.column import Column
 from reportgen.reading.table.factors import relabel, reorder
 from reportgen.reading.table.ids import identify, is_unique
@@ -42,6 +43,7 @@ class DesignColumns:
     counts: Column | None
     by: Mapping[str, Column]
     shown: Mapping[str, Column]
+    timing: Timing | None
     independent: bool
     """Whether the user says that rows are, although an id comes again."""
 
@@ -53,6 +55,7 @@ class DesignColumns:
     @property
     def roles(self) -> dict[str, list[str]]:
         single = {"id": self.id, **self.columns, "group": self.group, "weight": self.weights, "count": self.counts}
+        single |= self.timing.columns if self.timing else {}
         roles = {role_option(role): column.sources for role, column in single.items() if column is not None}
         return roles | {role: list(names) for role, names in (("by", self.by), ("show", self.shown)) if names}
 
@@ -62,7 +65,13 @@ def role_option(role: str) -> str:
 
 
 def find_design_columns(
-    table: Table, options: Options, truth: Column, predictions: Sequence[Column], key: Column | None, notes: list[Note]
+    table: Table,
+    options: Options,
+    truth: Column,
+    predictions: Sequence[Column],
+    key: Column | None,
+    timing: Timing | None,
+    notes: list[Note],
 ) -> DesignColumns:
     """`key`: the column that a truth file was joined on."""
 
@@ -84,6 +93,8 @@ def find_design_columns(
         found.add_by_name(table, name, sliced=name in by)
     # The groups' column may be the only id.
     id, firm = _find_id(table, found.without(free) + ([group.name] if group else []))
+    if id is None and timing and (forecast := timing.key) is not None:
+        id = forecast if is_unique(forecast) or any(parse_name(name).role == "model" for name in table.names) else None
     id, firm = (named, True) if (named := key or given("id")) else (id, firm)
     unsliced = [name for name in found.without(free) if name not in by]
     found.add_by_rows(table, unsliced, truth, id, notes)
@@ -95,14 +106,16 @@ def find_design_columns(
     ):
         found.add(grid, _as_given("model", grid))
     if options.group is None:
-        group = find_group(table, found.without(free) + ([id.name] if id else []), id, found.factors, truth)
+        group = find_group(
+            table, found.without(free) + ([id.name] if id and not id.parts else []), id, found.factors, truth
+        )
     if options.count is None and weights is None and (id is None or parse_name(id.name).role == "counter"):
         described = [truth, *predictions, *found.columns.values(), *by.values()]
         spoken_for = [column.name for column in (id, group) if column]
         counts = find_counts(table, [n for n in found.without(unsliced) if n not in spoken_for], described, notes)
     shown = {name: table[name] for name in (table.require(name, "--show") for name in options.show)}
     return DesignColumns(
-        id, firm, found.factors, found.columns, group, weights, counts, by, shown, options.group == NONE
+        id, firm, found.factors, found.columns, group, weights, counts, by, shown, timing, options.group == NONE
     )
 
 

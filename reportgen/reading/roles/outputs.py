@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,12 @@ Models = dict[str, list[Candidate]]
 """By what their names say beside the role. The key is empty for plain names such as `y_pred`."""
 
 
+class Bound(NamedTuple):
+    column: Column
+    share: float | None
+    """Of the truths that should lie under it, if that is known."""
+
+
 @dataclass(frozen=True)
 class Output:
     """One model's columns."""
@@ -42,23 +49,38 @@ class Output:
     score: Column | None = None
     about: str | None = None
     """The class that a lone score's name speaks of."""
+    bounds: tuple[Bound, ...] = ()
 
     @property
     def columns(self) -> dict[str, list[str]]:
-        return {role: c.sources for role, c in (("pred", self.pred), ("score", self.score)) if c is not None}
+        columns = {role: c.sources for role, c in (("pred", self.pred), ("score", self.score)) if c is not None}
+        for at, (column, share) in enumerate(self.bounds):
+            if column is not self.pred:
+                columns.setdefault("lower" if (at == 0 if share is None else share < 0.5) else "upper", []).append(
+                    column.name
+                )
+        return columns
 
 
 def find_outputs(
-    inspector: Inspector, free: Sequence[str], options: Options, declared: Sequence[Declared], truth_apart: bool
+    inspector: Inspector,
+    free: Sequence[str],
+    options: Options,
+    declared: Sequence[Declared],
+    truth_apart: bool,
+    forecasts: bool = False,
 ) -> list[Output]:
-    """`free`: the columns that have no role yet. `truth_apart`: whether the truth is in a file of its own."""
+    """`free`: the columns that have no role yet. `truth_apart`: whether the truth is in a file of its own.
+
+    `forecasts`: whether the layout is a forecasting tool's, which calls its columns after the models.
+    """
     if declared:
         outputs = [_declared(inspector, *model) for model in declared]
     elif options.pred or options.score:
         outputs = _named_by_options(inspector, options)
     else:
         free = [name for name in free if name not in options.by or not parse_name(name).vague]
-        outputs = _named_by_themselves(inspector, free) or _unnamed(inspector, free, truth_apart)
+        outputs = _named_by_themselves(inspector, free) or _unnamed(inspector, free, truth_apart, forecasts)
         if len(outputs) <= 1:
             lone = _with_plain_label(inspector, outputs[0] if outputs else Output(""), free)
             outputs = [lone] if lone.columns else []
@@ -192,9 +214,9 @@ def _gives(score: Column, labels: Sequence[Column]) -> bool:
     return parted(*(score.loose_numbers[labels[0].factor.codes == code] for code in (0, 1)))
 
 
-def _unnamed(inspector: Inspector, free: Sequence[str], truth_apart: bool) -> list[Output]:
+def _unnamed(inspector: Inspector, free: Sequence[str], truth_apart: bool, forecasts: bool) -> list[Output]:
     """Where no name says so, the other columns are predictions only if all of them look it."""
-    if not truth_apart and parse_name(inspector.truth.name).role != "truth":
+    if not (truth_apart or forecasts) and parse_name(inspector.truth.name).role != "truth":
         return []
     names = [name for name in free if parse_name(name).role in (None, "target")]
     # A submission's column is called as the truth is, but so is a copy of the truth.

@@ -8,6 +8,7 @@ import msgspec
 from reportgen.errors import InputError
 from reportgen.options import Options, TaskName
 from reportgen.reading import limits
+from reportgen.reading.roles.bounds import find_families, lone_medians, with_bounds
 from reportgen.reading.roles.candidates import Inspector
 from reportgen.reading.roles.classes import Classes
 from reportgen.reading.roles.design import DesignColumns, find_design_columns
@@ -15,11 +16,13 @@ from reportgen.reading.roles.join import Joined, join
 from reportgen.reading.roles.outputs import Output, columns_of, find_outputs
 from reportgen.reading.roles.producers import check_not_a_pipelines_label
 from reportgen.reading.roles.task import find_task
+from reportgen.reading.roles.time import find_timing
 from reportgen.reading.roles.truth import find_truth, ignored_rows
 from reportgen.reading.roles.unused import check_no_better_truth, check_one_target, reasons
 from reportgen.reading.table.column import Column
 from reportgen.reading.table.inputs import Input
 from reportgen.reading.table.table import Table, unclaimed
+from reportgen.reading.vocabulary import parse_name
 from reportgen.results import Note, UnusedReason
 
 
@@ -56,7 +59,9 @@ def make_plan(inputs: Sequence[Input], truths: Table | None, options: Options, n
     task, classes = find_task([(table.truth, output) for table in tables for output in table.outputs], options, notes)
     if not classes.names:
         # Without classes there are no scores: whatever the column is called, it predicts the number.
-        tables = [replace(t, outputs=[Output(o.name, o.pred or o.score) for o in t.outputs]) for t in tables]
+        tables = [
+            replace(t, outputs=[Output(o.name, o.pred or o.score, bounds=o.bounds) for o in t.outputs]) for t in tables
+        ]
     tables = [_with_reasons(table, options, notes) for table in _grouped_alike(tables)]
     if not classes.names:
         for table in tables:
@@ -100,9 +105,23 @@ def _table_plan(source: Input, truths: Table | None, options: Options, notes: li
     key = joined.id if joined else None
     spoken_for = [name for column in (None if joined else truth, key) if column for name in column.sources]
     free = [name for name in unclaimed(table, msgspec.structs.replace(options, truth=None)) if name not in spoken_for]
-    outputs = find_outputs(
-        Inspector(table, truth, options), free, options, source.models, truth_apart=joined is not None
-    )
+    timing = find_timing(table, free, options, notes)
+    families = find_families(table, free, truth, options)
+    beside = [*(timing.columns.values() if timing else ()), *(bound.column for own in families for bound in own.bounds)]
+    free = [name for name in free if name not in {column.name for column in beside}]
+    medians = [] if options.pred or options.score or source.models else lone_medians(table, families)
+    outputs, forecasts = [], bool(families or (timing and (timing.cutoff or timing.time.column.name == "ds")))
+    if not medians or any(parse_name(name).role == "pred" for name in free):
+        outputs = find_outputs(
+            Inspector(table, truth, options),
+            free,
+            options,
+            source.models,
+            truth_apart=joined is not None,
+            forecasts=forecasts,
+        )
+    outputs = with_bounds(table, outputs, families, options) if outputs else []
+    outputs += [own for own in medians if not any(own.bounds[0] in other.bounds for other in outputs)]
     if len(outputs) > limits.MODELS:
         raise InputError(f"{table.file} holds {len(outputs):,} models; the limit is {limits.MODELS}. Name fewer.")
     if not joined and options.truth is None:
@@ -110,5 +129,5 @@ def _table_plan(source: Input, truths: Table | None, options: Options, notes: li
     if ignored is not None:
         # What is predicted there is no class either.
         outputs = [o if o.pred is None else replace(o, pred=o.pred.without(ignored)) for o in outputs]
-    design = find_design_columns(table, options, truth, columns_of(outputs), key, notes)
+    design = find_design_columns(table, options, truth, [*columns_of(outputs), *beside], key, timing, notes)
     return TablePlan(source, truth, outputs, design, joined)

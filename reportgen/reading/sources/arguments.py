@@ -22,8 +22,8 @@ from reportgen.reading.sources.raw import columnar
 
 FRAME_OPTIONS = "reportgen"
 """The key, in a DataFrame's `attrs`, of options that its maker knows and its values may not show."""
-_SINGLE_COLUMNS = ("truth", "id", "model_column", "fold", "repeat", "split", "group", "weight", "count")
-_COLUMNS = (*_SINGLE_COLUMNS, "pred", "score", "by")
+_SINGLE_COLUMNS = ("truth", "id", "model_column", "fold", "repeat", "split", "group", "weight", "count", "time")
+_COLUMNS = (*_SINGLE_COLUMNS, "pred", "score", "by", "lower", "upper")
 _IN_MEMORY = "data"
 _ONLY_MODEL = "model"
 

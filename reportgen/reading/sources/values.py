@@ -53,6 +53,13 @@ def values_of_arrow(values: Arrow) -> Values:
     if pa.types.is_struct(kind) and is_spark_vector(field.name for field in kind):
         dense = pc.min(pc.struct_field(values, "type")).as_py() == 1
         return values_of_arrow(pc.struct_field(values, "values")) if dense else values_of_objects(values.to_pylist())
+    if pa.types.is_date(kind):
+        return values.cast(pa.string())
+    if pa.types.is_timestamp(kind):
+        # Without the zone, whose rules would need a database, and to the second where that loses nothing.
+        plain = values.cast(pa.timestamp(kind.unit))
+        seconds = plain.cast(pa.timestamp("s"), safe=False)
+        return (seconds if seconds.cast(plain.type).equals(plain) else plain).cast(pa.string())
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return to_numpy(values if kind == pa.float32() else values.cast(pa.float64()))
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind):

@@ -104,17 +104,9 @@ class Table:
 
 def named_columns(options: Options) -> list[str]:
     single = options.truth, options.id, options.model_column, options.fold, options.repeat, options.split
-    names = (
-        *single,
-        options.group,
-        options.weight,
-        options.count,
-        *options.pred,
-        *options.score,
-        *options.by,
-        *options.show,
-    )
-    return [name for name in names if name is not None and name != NONE]
+    design = options.group, options.weight, options.count, options.time
+    several = *options.pred, *options.score, *options.lower, *options.upper, *options.by, *options.show
+    return [name for name in (*single, *design, *several) if name is not None and name != NONE]
 
 
 def stacked(file: str, tables: Sequence[Table]) -> Table:

@@ -7,11 +7,11 @@ from reportgen.analysis.gates import Gates, gated_keys
 from reportgen.analysis.levels import ALARM, Track
 from reportgen.analysis.past import RUNS_DRAWN, Key, Night, Series, follow, nights_of, recall
 from reportgen.analysis.rules import Rule
+from reportgen.analysis.spread import shift
 from reportgen.analysis.study import Study
 from reportgen.results import Estimate, Evaluation, History, Run, StoredModel, Trend, replace
 from reportgen.sections.history.entry import entry
 from reportgen.sections.history.findings import findings
-from reportgen.sections.history.spread import shift
 from reportgen.sections.record import in_order
 
 _MOST_METRICS = 4

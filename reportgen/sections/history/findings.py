@@ -9,8 +9,8 @@ import scipy
 from reportgen.analysis.levels import NEW_LEVEL
 from reportgen.analysis.past import Key, Night, Series
 from reportgen.analysis.size import FOR_A_FINDING
+from reportgen.analysis.spread import Shift
 from reportgen.results import Evaluation, Finding, FindingCode, Model, replace
-from reportgen.sections.history.spread import Shift
 from reportgen.tasks import TASKS
 
 _FEWEST_ROWS = 0.5

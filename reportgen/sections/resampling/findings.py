@@ -16,5 +16,5 @@ def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
     if evaluation.design == "leave_one_out" and any(model.score_kind for model in evaluation.models):
         yield Finding("leave_one_out_ranking")
     first = evaluation.models[0]
-    if first.folds and study.models and (spanning := groups_in_several_folds(study.models[0].rows)):
+    if first.folds and study.models and (spanning := groups_in_several_folds(study.models[0].as_given.rows)):
         yield Finding("groups_span_folds", count=spanning, total=first.groups)

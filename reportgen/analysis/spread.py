@@ -8,6 +8,7 @@ import scipy
 
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.past import Night
+from reportgen.predictions import Array
 from reportgen.results import Spread
 from reportgen.stats.ranks import Distribution
 
@@ -54,24 +55,23 @@ def shift(model: Judged, classes: Sequence[str], usual: Sequence[Night]) -> tupl
     if not alike:
         return own, None
     names = sorted({name for _, shares in alike for name in shares} | set(own.shares))
-    weighting = model.sample.weighting
+    weighting = model.as_given.sample.weighting
     rows = weighting.n if weighting.weights is None else weighting.total**2 / weighting.sum(weighting.weights)
     now = rows * np.array([own.shares.get(name, 0) for name in names])
     before = np.sum(
         [n * rows / weighting.n * np.array([shares.get(name, 0) for name in names]) for n, shares in alike], axis=0
     )
+    found = distance(now, before, weighting.units / weighting.n)
+    return spread_of(model, classes) if found.psi > RECUT_FROM else own, found
+
+
+def distance(now: Array, before: Array, independent: float = 1.0) -> Shift:
+    """Between two histograms of rows, of which a share is `independent`: at worst, a group's rows are all alike."""
     filled = now + before > 0
     if filled.sum() < 2:
-        return own, Shift(0.0, 1.0)
+        return Shift(0.0, 1.0)
     # Half a row in each bin, so that an empty one does not make it infinite.
     a, b = ((counts[filled] + 0.5) / (counts[filled] + 0.5).sum() for counts in (now, before))
-    psi, df, per_bin = (
-        float(np.sum((a - b) * np.log(a / b))),
-        int(filled.sum()) - 1,
-        1 / rows + 1 / max(before.sum(), 1),
-    )
-    # At worst a group's rows are all alike.
-    found = Shift(
-        max(psi - df * per_bin, 0.0), float(scipy.special.chdtrc(df, psi / per_bin * weighting.units / weighting.n))
-    )
-    return spread_of(model, classes) if found.psi > RECUT_FROM else own, found
+    psi, df = float(np.sum((a - b) * np.log(a / b))), int(filled.sum()) - 1
+    per_bin = 1 / max(now.sum(), 1) + 1 / max(before.sum(), 1)
+    return Shift(max(psi - df * per_bin, 0.0), float(scipy.special.chdtrc(df, psi / per_bin * independent)))

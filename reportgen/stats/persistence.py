@@ -1,0 +1,66 @@
+"""Whether rows that are close in time, or of one series, err alike."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from reportgen.predictions import Array
+from reportgen.stats.parallel import dot
+from reportgen.stats.weighting import Weighting
+
+FEWEST_STEPS = 8
+_MOST_STEPS = 1000
+_FEWEST_BLOCKS, _MOST_BLOCKS = 4, 30
+_STEPS_PER_BLOCK = 6
+"""In independent steps' worth."""
+
+
+class Steps(NamedTuple):
+    """Consecutive stretches of time, each from its entry of `starts`."""
+
+    starts: Array
+
+    @classmethod
+    def of(cls, times: Array) -> "Steps":
+        """One for each moment or, where those are very many, for equally many moments each."""
+        moments = np.unique(times[~np.isnan(times)])
+        return cls(moments).merged(_MOST_STEPS)
+
+    def merged(self, count: int) -> "Steps":
+        size = len(self.starts)
+        return self if size <= count else Steps(self.starts[np.arange(count) * size // count])
+
+    def codes(self, times: Array) -> Array:
+        """Rows without a time go with the last."""
+        return np.maximum(np.searchsorted(self.starts, times, "right") - 1, 0)
+
+
+def sums_by(codes: Array, values: Array, weighting: Weighting) -> Array:
+    """Of the values about their mean, for each code that has rows."""
+    return weighting.tally(codes, 0, values - weighting.mean(values))[np.bincount(codes) > 0]
+
+
+def lag_one(sums: Array) -> float:
+    return dot(sums[1:], sums[:-1]) / squares if (squares := dot(sums, sums)) > 0 else 0.0
+
+
+def blocks_for(steps: int, correlation: float) -> int:
+    independent = steps * (1 - correlation) / (1 + correlation)
+    return min(max(round(independent / _STEPS_PER_BLOCK), _FEWEST_BLOCKS), _MOST_BLOCKS, steps // 2)
+
+
+def persists(sums: Array, alpha: float) -> bool:
+    return lag_one(sums) > -float(scipy.special.ndtri(alpha)) / math.sqrt(len(sums))
+
+
+def clusters(codes: Array, values: Array, weighting: Weighting, alpha: float) -> bool:
+    """Whether the sums by code vary more than independent rows would make them: a chi-square test."""
+    centred, filled = values - weighting.mean(values), np.bincount(codes) > 0
+    weights = np.ones(len(values)) if weighting.weights is None else weighting.weights
+    expected = weighting.tally(codes, 0, weights)[filled] * weighting.mean(centred * centred)
+    if len(expected) < 2 or not expected.all():
+        return False
+    statistic = float(np.sum(sums_by(codes, values, weighting) ** 2 / expected))
+    return bool(scipy.special.chdtrc(len(expected) - 1, statistic) < alpha)

@@ -94,7 +94,7 @@ class Sample:
             "out_of_bag": self.context.out_of_bag and rows.cases is not None,
             "bootstrap": self.context.apparent is not None and rows.cases is not None,
             "interval": rows.bounds is not None,
-            "quantiles": rows.bounds is not None and None not in self.context.quantiles,
+            "quantiles": rows.bounds is not None and None not in (self.context.quantiles or [None]),
         }[needs]
 
     def once(self, compute: Callable[..., T], *arguments: object) -> T:

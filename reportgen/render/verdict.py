@@ -167,6 +167,9 @@ def _alarm(voice: Voice) -> str | None:
     for finding in e.findings:
         if finding.code in ("rows_fell", "baseline_fell", "metric_fell"):
             return voice(f"verdict.alarm.{finding.code}", model=strong(finding.model or ""))
+        lasting = finding.code == "changed_over_time" and finding.count is None and finding.model == e.subject.name
+        if lasting and ((finding.value or 0) < (finding.reference or 0)) == (e.verdict.direction == "higher"):
+            return voice("verdict.alarm.changed_over_time", model=strong(e.subject.name), level=finding.level)
     return None
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from reportgen.analysis.study import Study
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.predictions import Predictions, ScoreTable
@@ -15,7 +16,7 @@ SCORES = np.random.default_rng(0).normal([0.85, 0.8, 0.79], 0.02, (12, 3))
 
 def run(scores, name="accuracy", options=None, **blocks):
     table = ScoreTable(tuple("abc"[: scores.shape[1]]), scores, name, **blocks)
-    return checked(analyse(Predictions("benchmark", (), table=table), Options(**options or {})))
+    return checked(analyse(Study.of(Predictions("benchmark", (), table=table), Options(**options or {}))))
 
 
 def test_over_data_sets():

@@ -104,6 +104,7 @@ def test_a_fall_is_found_with_its_month_and_drawn():
     (finding,) = (own for own in report.evaluation.findings if own.code == "changed_over_time")
     aucs = [roc_auc_score(rows.truth[dates.month == k], scores[dates.month == k]) for k in range(1, 13)]
     assert (finding.level, finding.value) == ("2026-10", pytest.approx(roc_auc_score(rows.truth[2730:], scores[2730:])))
+    assert repr(report).splitlines()[0].endswith("has been worse since 2026-10")
     assert curves(figures(report)["timeline"], 0)[0][:, 1] == pytest.approx(aucs)
     assert printed([cells[2] for cells in tables(report, "timeline")[0]]) == aucs
 

@@ -332,3 +332,11 @@ def test_one_models_ranked_guesses_are_not_two_models():
     with pytest.raises(reportgen.InputError, match=r"first and second guesses.*--pred"):
         load(frame)
     assert len(load(frame, pred=["pred_1", "pred_2"]).models) == 2
+
+
+def test_a_rival_under_a_plain_name_is_seen_in_a_long_file(tmp_path):
+    rng = np.random.default_rng(0)
+    truth, noise = rng.normal(size=150_000), rng.normal(size=(3, 150_000))
+    columns = {"y_true": truth, "y_pred": truth + noise[0], "age": noise[1], "xgb": truth + noise[2] / 2}
+    pd.DataFrame(columns).round(3).to_csv(tmp_path / "long.csv", index=False)
+    assert load(str(tmp_path / "long.csv")).inputs[0].unused == {"age": "no_role", "xgb": "like_prediction"}

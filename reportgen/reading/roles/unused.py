@@ -19,6 +19,7 @@ from reportgen.stats.codes import densify
 
 _MOST_VALUES_TO_LOOK_AT = 20_000_000
 _MOST_COLUMNS_TO_LOOK_AT = 50
+_MANY_ROWS = 100_000
 _MOST_TARGETS = 100
 _BY_ROLE: dict[str | None, UnusedReason] = {
     "aside": "derived",
@@ -86,10 +87,22 @@ def _rivals_by_value(inspector: Inspector, names: Sequence[str], used: Sequence[
         or len(names) * len(table) > _MOST_VALUES_TO_LOOK_AT
     ):
         return []
+    names = _without_the_hopeless(inspector, names, lone) if len(table) > _MANY_ROWS else names
     bar = max(min(agreement(column, inspector.truth) for column in lone), 4 / math.sqrt(len(table)))
     near = [column for column in table.columns(names) if inspector.looks_predicted(column) and not column.bracketed]
     near = [column for column in near if bar <= agreement(column, inspector.truth) < 0.9999]
     return [column.name for column in near if _is_rival(inspector, column, used)]
+
+
+def _without_the_hopeless(inspector: Inspector, names: Sequence[str], used: Sequence[Column]) -> list[str]:
+    """Those whose first rows already fall far short of every model's need no pass over the file."""
+    if not (heads := inspector.table.first_rows(names)) or not 0 < len(heads[0]) <= len(inspector.table):
+        return list(names)
+    rows = np.arange(len(heads[0]))
+    truth = inspector.truth.take(rows)
+    bar = min(agreement(column.take(rows), truth) for column in used) - 4 / math.sqrt(len(rows))
+    hopeless = {column.name for column in heads if agreement(column, truth) < bar}
+    return [name for name in names if name not in hopeless]
 
 
 def check_no_better_truth(table: Table, names: Sequence[str], truth: Column, outputs: Sequence[Output]) -> None:

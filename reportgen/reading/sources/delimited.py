@@ -67,7 +67,7 @@ def read_delimited(content: Content, options: Options) -> Sheets:
         mark = decimal_mark(cell for row in examples for cell in row[:50] if "," in cell) or "."
         offset, quoted = sum(map(len, raw[:skipped])), dialect.quote.encode() in head
         body = _Body(content, dialect, header, offset, mark, examples, quoted, options.task in _OF_CLASSES)
-        return Columnar(content.file, header.names, body.read, skipped + 1, mark)
+        return Columnar(content.file, header.names, body.read, skipped + 1, mark, peek=body.peek)
 
     commented = dialect.split([lines[0][2:]])[0] if lines[0].startswith("# ") else []
     return Sheets(content.file, [Sheet("", rows, below, arff, commented[0] if commented else ())])
@@ -131,6 +131,18 @@ class _Body:
             name: cells if pa.types.is_dictionary(cells.type) else values_of_arrow(cells) for name, cells in columns
         }
 
+    def peek(self, names: list[str]) -> dict[str, Values]:
+        """The first rows only. Nothing where they do not stand alone, as when cut inside a quoted cell."""
+        head, types = (
+            self.content.head(_HEAD_BYTES),
+            {name: self._type(self.header.names.index(name)) for name in names},
+        )
+        try:
+            table = self._parse_stream(pa.BufferReader(head[self.offset : head.rfind(b"\n") + 1]), types)
+        except pa.ArrowInvalid:
+            return {}
+        return {name: values_of_arrow(cells) for name, cells in zip(names, table.columns, strict=True)}
+
     def _type(self, position: int) -> Any:
         """Only decimals and row counters are parsed at once. All else stays text, so that `007` stays as it is."""
         cells = {row[position] for row in self.examples} - {""}
@@ -148,30 +160,33 @@ class _Body:
         return pa.dictionary(pa.int32(), pa.string()) if len(cells) < len(self.examples) / 4 else pa.string()
 
     def _parse(self, types: dict[str, Any], on_ragged: Any = None) -> Any:
-        careful = on_ragged is not None
         with self.content.open_arrow() as stream:
             if self.offset >= stream.size():
                 raise NoRowsError(f"{self.content.file} has a header but no rows.")
             stream.seek(self.offset)
-            return pyarrow.csv.read_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    column_names=self.header.names,
-                    use_threads=not careful,
-                    block_size=2**26 if careful else max(2**20, 2**14 * min(len(self.header.names), 2**10)),
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.dialect.separator,
-                    quote_char=self.dialect.quote,
-                    escape_char=self.dialect.escape or False,
-                    newlines_in_values=careful or self.quoted,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=on_ragged,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=types, include_columns=list(types), decimal_point=self.mark, null_values=["", "NA"]
-                ),
-            )
+            return self._parse_stream(stream, types, on_ragged)
+
+    def _parse_stream(self, stream: Any, types: dict[str, Any], on_ragged: Any = None) -> Any:
+        careful = on_ragged is not None
+        return pyarrow.csv.read_csv(
+            stream,
+            pyarrow.csv.ReadOptions(
+                column_names=self.header.names,
+                use_threads=not careful,
+                block_size=2**26 if careful else max(2**20, 2**14 * min(len(self.header.names), 2**10)),
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.dialect.separator,
+                quote_char=self.dialect.quote,
+                escape_char=self.dialect.escape or False,
+                newlines_in_values=careful or self.quoted,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=types, include_columns=list(types), decimal_point=self.mark, null_values=["", "NA"]
+            ),
+        )
 
     def _parse_with_care(self, names: list[str]) -> Any:
         """All as text and on one thread, which passes over comments and tells which row is at fault."""

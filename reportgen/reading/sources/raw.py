@@ -36,6 +36,8 @@ class Columnar:
     """The column names inside those columns that are matrices."""
     passed_over: Sequence[str] = ()
     """What the file has beside its columns."""
+    peek: Reader | None = None
+    """Reads only the first rows, for a format where all of them cost a pass over the file."""
 
 
 @dataclass(frozen=True)

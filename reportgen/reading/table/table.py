@@ -28,6 +28,7 @@ class Table:
     """The column names inside those columns that are matrices."""
     passed_over: Sequence[str] = ()
     """What the file has beside its columns."""
+    peek: Reader | None = None
     _columns: dict[str, Column] = field(default_factory=dict)
 
     @classmethod
@@ -40,6 +41,7 @@ class Table:
             raw.mark,
             raw.headers,
             raw.passed_over,
+            raw.peek,
         )
 
     def __post_init__(self) -> None:
@@ -60,6 +62,12 @@ class Table:
             for name, cells in self.read(unread).items():
                 self._columns[name] = Column(name, cells, self.file, self.locate, self.mark, self.headers.get(name))
         return [self._columns[name] for name in names]
+
+    def first_rows(self, names: Sequence[str]) -> list[Column]:
+        """Of those columns that have not been read, if that is cheaper than reading them."""
+        unread = [name for name in names if name not in self._columns]
+        cells = self.peek(unread) if self.peek and unread else {}
+        return [Column(name, own, self.file, self.locate, self.mark) for name, own in cells.items()]
 
     def find(self, wanted: str) -> str | None:
         """The column that an option means, whatever its case and punctuation."""

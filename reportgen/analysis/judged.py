@@ -15,6 +15,7 @@ from reportgen.options import Options
 from reportgen.predictions import Array, ModelPredictions, Predictions, Rows
 from reportgen.results import Estimate, Metrics, ThresholdRule
 from reportgen.stats.codes import rows_by_code
+from reportgen.stats.undefined import Undefined
 from reportgen.tasks import TASKS
 from reportgen.tasks.binary import BINARY
 from reportgen.tasks.record import Task
@@ -111,6 +112,13 @@ class Judged:
         shift = mean - pooled.value
         low, high = metric.within_range(pooled.low + min(shift, 0)), metric.within_range(pooled.high + max(shift, 0))
         return Estimate(mean, low, high, pooled.method)
+
+
+def influence_of(model: Judged, metric: Metric) -> Array | None:
+    try:
+        return metric.influence_on(model.sample).per_row()
+    except Undefined:
+        return None
 
 
 def held_out_points(model: Judged, metrics: Iterable[Metric]) -> Metrics:

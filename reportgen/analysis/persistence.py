@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.comparison import aligned
-from reportgen.analysis.judged import Judged
+from reportgen.analysis.judged import Judged, influence_of
 from reportgen.metrics.record import Metric
 from reportgen.predictions import Array
 from reportgen.stats.persistence import FEWEST_STEPS, Steps, blocks_for, clusters, lag_one, persists, sums_by
-from reportgen.stats.undefined import Undefined
 
 _ALPHA = 0.05
 _MOST_MODELS = 4
@@ -29,13 +28,6 @@ def allowing_for_time(models: Sequence[Judged], primary: Metric) -> list[Judged]
         by_series = _series_differ(rivals, signals)
         done |= {model.name: _regrouped(model, steps, by_series) for model in rivals}
     return list(done.values())
-
-
-def influence_of(model: Judged, metric: Metric) -> Array | None:
-    try:
-        return metric.influence_on(model.sample).per_row()
-    except Undefined:
-        return None
 
 
 def _signals(models: Sequence[Judged], primary: Metric) -> Iterator[tuple[Judged, Array]]:

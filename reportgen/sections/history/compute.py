@@ -83,9 +83,9 @@ def _levels(nights: Sequence[Night], key: Key) -> list[Estimate]:
     """What `previous` was for each night, between the values beyond which chance would not excuse it."""
     track, levels = Track(1, None), []
     for night in nights:
-        reading = night.reading(key, night)
-        level = track.previous_for(night.rows)
+        reading = night.reading(key, nights[-1])
+        level = track.previous_for(reading and reading.rows)
         reach = ALARM * level.noise(reading) if level and reading else 0.0
         levels.append(Estimate(level.value, level.value - reach, level.value + reach) if level else _ABSENT)
-        follow(track, night, key, night)
+        follow(track, night, key, nights[-1])
     return levels

@@ -8,9 +8,10 @@ import numpy as np
 from reportgen.analysis.changes import change, on_shared, reference_of, shortfall
 from reportgen.analysis.decision import candidates, has_baseline
 from reportgen.analysis.estimates import widened
-from reportgen.analysis.judged import Judged
+from reportgen.analysis.judged import Judged, influence_of
 from reportgen.analysis.study import Study
 from reportgen.metrics.areas import ROC_AUC
+from reportgen.metrics.record import Metric
 from reportgen.predictions import Array, Factor
 from reportgen.results import Contrast, Estimate, Evaluation, FoundSlice, Model, replace
 from reportgen.sections.slices.conditions import Conditions, conditions
@@ -40,10 +41,7 @@ class _Search:
 
     def found(self, searches: int) -> Iterator[tuple[Estimate, FoundSlice]]:
         """Each must show on the rows that no earlier one holds, which leaves out near duplicates."""
-        scan, alpha = (
-            Scan(self.columns, *self._badness(), self.model.sample.weighting.counts),
-            1 - self.study.settings.confidence,
-        )
+        scan, alpha = self._scan(), 1 - self.study.settings.confidence
         free, hits, misses = np.ones(len(self.model.rows), bool), 0, 0
         while hits < _MOST_FOUND and misses < _MOST_MISSES:
             best = scan.best()
@@ -61,38 +59,20 @@ class _Search:
             scan.leave_out(inside & free)
             free, hits = free & ~inside, hits + 1
 
-    def _badness(self) -> tuple[Array, Array]:
-        """A value for each row whose mean follows the metric, and the strata to take that mean in."""
-        study, sample, loss = self.study, self.model.sample, self.study.task.row_loss
-        assert loss is not None
-        metric = study.key[0] if self.rival else steady_metric(study.task, sample, study.key[0])
-        by_class = (
-            study.task.positive_class
-            and sample.truth.any()
-            and not sample.truth.all()
-            and (metric is ROC_AUC or not self.rival)
-        )
-
-        def of(model: Judged) -> Array:
-            if (
-                metric is None
-                or not metric.defined(model.sample)
-                or metric.influence is None
-                or not (self.rival or metric is ROC_AUC)
-            ):
-                return loss.of(model.sample).astype(float)
-            influence = -metric.sign * metric.influence_on(model.sample).per_row()
-            return (
-                influence * sample.weighting.tally(sample.truth, 2)[sample.truth.view(np.uint8)]
-                if by_class
-                else influence
-            )
-
-        values = of(self.model) - of(self.rival) if self.rival else of(self.model)
-        if loss.kinds and not (self.rival or by_class):
-            kinds = loss.kinds(sample).astype(np.intp)
-            values -= (np.bincount(kinds, values) / np.maximum(np.bincount(kinds), 1))[kinds]
-        return values, sample.truth if by_class else np.zeros(len(values), bool)
+    def _scan(self) -> Scan:
+        """Of a value for each row whose mean follows the metric. Two classes are kept apart, as ROC AUC keeps them."""
+        task, sample, primary = self.study.task, self.model.sample, self.study.key[0]
+        metric = primary if self.rival else steady_metric(task, sample, primary)
+        two_classes = task.positive_class and bool(sample.truth.any() and not sample.truth.all())
+        by_class = two_classes and (metric is ROC_AUC or not self.rival)
+        if self.rival:
+            values = _badness(self.model, metric, by_class) - _badness(self.rival, metric, by_class)
+        elif by_class:
+            values = _badness(self.model, metric if metric is ROC_AUC else None, by_class)
+        else:
+            values = _less_the_mean_of_its_kind(self.model)
+        strata = sample.truth if by_class else np.zeros(len(values), bool)
+        return Scan(self.columns, values, strata, sample.weighting.counts)
 
     def _contrast(self, inside: Array, free: Array, columns: Sequence[Conditions], tries: int) -> Contrast:
         study, rows = self.study, np.flatnonzero(inside & free)
@@ -128,6 +108,24 @@ class _Search:
         return FoundSlice(
             self.model.name, where, n, metrics, contrast.p_adjusted or 0.0, contrast.metric, contrast.difference, rival
         )
+
+
+def _badness(model: Judged, metric: Metric | None, by_class: bool) -> Array:
+    """How much each row takes from the metric or, without one, its loss."""
+    sample, loss = model.sample, model.task.row_loss
+    assert loss is not None
+    if metric is None or (influence := influence_of(model, metric)) is None:
+        return loss.of(sample).astype(float)
+    masses = sample.weighting.tally(sample.truth, 2)[sample.truth.view(np.uint8)] if by_class else 1.0
+    return -metric.sign * influence * masses
+
+
+def _less_the_mean_of_its_kind(model: Judged) -> Array:
+    loss, losses = model.task.row_loss, _badness(model, None, by_class=False)
+    if loss is None or loss.kinds is None:
+        return losses
+    kinds = loss.kinds(model.sample).astype(np.intp)
+    return losses - (np.bincount(kinds, losses) / np.maximum(np.bincount(kinds), 1))[kinds]
 
 
 def search(study: Study, evaluation: Evaluation) -> list[FoundSlice]:

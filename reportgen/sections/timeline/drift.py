@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analysis.judged import Judged
-from reportgen.analysis.persistence import influence_of
+from reportgen.analysis.judged import Judged, influence_of
 from reportgen.errors import InputError
 from reportgen.metrics.record import Metric
 from reportgen.options import Period
@@ -43,46 +42,67 @@ def periods_of(model: Judged, leader: Judged, period: Period | None) -> Factor:
     return found
 
 
+class _Dated(NamedTuple):
+    """The rows that have a time."""
+
+    known: Array
+    codes: Array
+    mass: Array
+    squared_mass: Array
+    """What a row's squared value counts for in a variance: copies add up, and weights are squared."""
+    rows: Array
+
+    @classmethod
+    def of(cls, model: Judged, by_period: Factor) -> "_Dated":
+        weighting, known = model.sample.weighting, by_period.codes >= 0
+        rows, weights = (
+            np.ones(known.sum()) if own is None else own[known] for own in (weighting.counts, weighting.weights)
+        )
+        return cls(known, by_period.codes[known], rows * weights, rows * weights**2, rows)
+
+
 def drift(model: Judged, metric: Metric, by_period: Factor) -> Drift | None:
     """Tries each period alone, and each with all that follow it."""
-    count, weighting, known = len(by_period.levels), model.sample.weighting, by_period.codes >= 0
+    count = len(by_period.levels)
     if count < 2 or (influence := influence_of(model, metric)) is None:
         return None
-    mass = np.ones(len(known)) if weighting.mass is None else weighting.mass
-    codes, mass, values = by_period.codes[known], mass[known], influence[known]
-    masses, sums, rows = (
-        np.bincount(codes, own)
-        for own in (mass, mass * values, None if weighting.counts is None else weighting.counts[known])
-    )
+    dated = _Dated.of(model, by_period)
     spans = [(at, count - 1) for at in range(1, count)] + [(at, at) for at in range(1, count - 1)]
-    first, last = np.array(spans).T
-    inside, total, held = (
-        np.r_[0, own.cumsum()][last + 1] - np.r_[0, own.cumsum()][first] for own in (masses, sums, rows)
-    )
-    gaps, shares = (
-        total / inside - (sums.sum() - total) / (masses.sum() - inside),
-        1 / inside + 1 / (masses.sum() - inside),
-    )
-    enough = np.minimum(held, rows.sum() - held) >= _FEWEST_ROWS
-    best = int(np.argmax(np.abs(gaps) / np.sqrt(shares) * enough))
-    chosen = (first[best] <= codes) & (codes <= last[best])
-    left = values - np.average(values, weights=mass) - gaps[best] * (chosen - inside[best] / masses.sum())
-    effect, df = _design_effect(model, known, left, mass)
-    weights = mass if weighting.weights is None else mass * weighting.weights[known]
+    first, last = _most_unlike_the_rest(dated, influence[dated.known], spans)
+    chosen = (first <= dated.codes) & (dated.codes <= last)
+    sides, values = (chosen, ~chosen), influence[dated.known]
+    means = [np.average(values[side], weights=dated.mass[side]) for side in sides]
+    masses, fewest = [dated.mass[side].sum() for side in sides], min(dated.rows[side].sum() for side in sides)
+    left = values - np.where(chosen, *means)
+    squares = dated.squared_mass * left**2
+    effect, df = _design_effect(model, dated, left)
     # Losses are skewed, so a stretch is held to its own spread and to the common one.
-    own = sum(np.sum((weights * left**2)[side]) / mass[side].sum() ** 2 for side in (chosen, ~chosen))
-    variance = effect * max(own, np.sum(weights * left**2) / mass.sum() * shares[best])
-    df = min(df, min(held[best], rows.sum() - held[best]) / effect * 2)
-    p = two_sided_p(gaps[best] / math.sqrt(variance), max(df, 1)) * len(spans) if variance > 0 and enough[best] else 1.0
-    return Drift(int(first[best]), int(last[best]), min(p, 1.0), effect)
+    own = sum(squares[side].sum() / mass**2 for side, mass in zip(sides, masses, strict=True))
+    variance = effect * max(own, squares.sum() / masses[0] / masses[1])
+    if variance == 0 or fewest < _FEWEST_ROWS:
+        return Drift(first, last, 1.0, effect)
+    p = two_sided_p((means[0] - means[1]) / math.sqrt(variance), max(min(df, 2 * fewest / effect), 1))
+    return Drift(first, last, min(p * len(spans), 1.0), effect)
 
 
-def _design_effect(model: Judged, known: Array, left: Array, mass: Array) -> tuple[float, float]:
+def _most_unlike_the_rest(dated: _Dated, values: Array, spans: list[tuple[int, int]]) -> tuple[int, int]:
+    first, last = np.array(spans).T
+
+    def inside_and_outside(own: Array) -> tuple[Array, Array]:
+        running = np.r_[0, np.bincount(dated.codes, own).cumsum()]
+        return (inside := running[last + 1] - running[first]), running[-1] - inside
+
+    masses, sums, rows = map(inside_and_outside, (dated.mass, dated.mass * values, dated.rows))
+    sizes = np.abs(sums[0] / masses[0] - sums[1] / masses[1]) / np.sqrt(1 / masses[0] + 1 / masses[1])
+    return spans[int(np.argmax(sizes * (np.minimum(*rows) >= _FEWEST_ROWS)))]
+
+
+def _design_effect(model: Judged, dated: _Dated, left: Array) -> tuple[float, float]:
     """With its degrees of freedom. Steps are taken as an autoregression, whose correlation is held on the high side."""
-    times, weighting = np.asarray(model.rows.times)[known], model.sample.weighting
+    known, mass, weighting = dated.known, dated.mass, model.sample.weighting
+    times = np.asarray(model.rows.times)[known]
     steps = Steps.of(times)
-    weights = mass if weighting.weights is None else mass * weighting.weights[known]
-    if not (of_rows := float(np.sum(weights * left**2))):
+    if not (of_rows := float(np.sum(dated.squared_mass * left**2))):
         return 1.0, math.inf
     effects = [1.0]
     if weighting.groups is not None:

@@ -59,10 +59,10 @@ Key = tuple[str, object]
 
 
 def _estimates(models: list[Judged]) -> Iterator[tuple[Key, Estimate]]:
-    model, suite = models[0], TASKS[models[0].metrics.sample.task]
+    model, suite = models[0], models[0].task.metrics
     for metric in suite.values():
         yield (f"`{metric.id}`", None), model.estimate(metric)
-    compared = [suite[id] for id in TASKS[model.task.name].headlines]
+    compared = [suite[id] for id in model.task.headlines]
     for test in comparisons(models, {m.name: fold_results(m, compared) for m in models}, compared):
         if test.difference:
             yield (f"difference in `{test.metric}`", None), test.difference

@@ -112,16 +112,18 @@ def test_the_callers_settings_are_neither_changed_nor_used(tmp_path, monkeypatch
 def test_threads_that_save_at_once_get_the_same_bytes_and_swap_nothing(tmp_path, monkeypatch):
     def state():
         log = logging.getLogger("weasyprint")
-        return sys.stdout, sys.stderr, gc.isenabled(), list(warnings.filters), log.level, list(log.filters)
+        # Matplotlib silences its own deprecations for a moment whenever it copies its settings.
+        filters = [own for own in list(warnings.filters) if own[2] is not mpl.MatplotlibDeprecationWarning]
+        return sys.stdout, sys.stderr, gc.isenabled(), filters, log.level, list(log.filters)
 
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
     truth = np.array(["良性", "恶性"])[binary()[0]]
     reports = [reportgen.evaluate(truth, truth[::-1]) for _ in range(5)]
     alone = reports.pop().formats.render(".pdf")
-    before, drawing = state(), dict(dict.items(mpl.rcParams))
+    before, drawing, filters = state(), dict(dict.items(mpl.rcParams)), list(warnings.filters)
     with ThreadPoolExecutor(4) as pool:
         saves = [pool.submit(report.save, tmp_path / f"{at}.pdf") for at, report in enumerate(reports)]
         while wait(saves, timeout=0.01).not_done:
             assert state() == before
     assert [save.result()[0].read_bytes() == alone for save in saves] == [True] * 4
-    assert (state(), dict(dict.items(mpl.rcParams))) == (before, drawing)
+    assert (state(), dict(dict.items(mpl.rcParams)), warnings.filters) == (before, drawing, filters)

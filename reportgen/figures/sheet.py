@@ -37,9 +37,11 @@ _ONE_AT_A_TIME = threading.Lock()
 @contextmanager
 def own_settings() -> Iterator[None]:
     """Ours on top of Matplotlib's defaults, whatever the caller has set, and the caller's back afterwards."""
-    defaults: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
-    with _ONE_AT_A_TIME, mpl.rc_context(defaults | _SETTINGS):
-        yield
+    # Even to read its settings, Matplotlib swaps the warning filters for a moment, so that too is done in turn.
+    with _ONE_AT_A_TIME:
+        defaults: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
+        with mpl.rc_context(defaults | _SETTINGS):
+            yield
 
 
 class Panel:

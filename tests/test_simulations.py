@@ -1,0 +1,21 @@
+"""The simulations behind the manual's tables still run."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
+
+
+@pytest.mark.parametrize(
+    ("command", "row"),
+    [
+        (["claims.py", "--runs", "1", "--most-rows", "100", "--processes", "1"], "| Biased |"),
+        (["coverage.py", "Regression", "Twenty equal slices", "--runs", "2"], "| `rmse` |"),
+    ],
+)
+def test_a_short_run(command, row):
+    done = subprocess.run([sys.executable, *command], cwd=BENCHMARKS, capture_output=True, encoding="utf-8", check=True)
+    assert row in done.stdout

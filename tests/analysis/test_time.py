@@ -190,3 +190,11 @@ def test_a_days_low_and_high_are_no_interval():
     assert (
         judge(frame.assign(low=frame.y_true - 9, high=frame.y_true + 9)).leader.metrics["interval_width"].value is None
     )
+
+
+def test_a_truth_file_lends_its_dates_and_its_columns_to_search(tmp_path):
+    frame = daily().assign(id=range(360), shop=np.resize(["a", "b", "c"], 360))
+    frame["pred_a"] += 9 * (frame.shop == "b")
+    frame[["id", "date", "shop", "y_true"]].to_csv(tmp_path / "truth.csv", index=False)
+    e = judge(frame[["id", "pred_a"]][::-1], truth_file=tmp_path / "truth.csv", find_slices=True)
+    assert (e.timeline[1].period, e.timeline[1].n, e.found_slices[0].where) == ("2026-02", 28, {"shop": "b"})

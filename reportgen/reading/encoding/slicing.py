@@ -47,7 +47,8 @@ def features(plan: TablePlan) -> dict[str, Factor | Array]:
             f"{table.file} has {len(names):,} columns to search; the limit for --find-slices is "
             f"{limits.SEARCHED_COLUMNS}. Keep fewer in the file, or name some with --by."
         )
-    return {column.name: slicing(column) for column in table.columns(names) if _describes_rows(column)}
+    columns = table.columns(names) + (plan.joined.other_columns() if plan.joined else [])
+    return {column.name: slicing(column) for column in columns if _describes_rows(column)}
 
 
 def _describes_rows(column: Column) -> bool:

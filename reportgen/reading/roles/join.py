@@ -8,7 +8,9 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.predictions import Array
+from reportgen.reading import limits
 from reportgen.reading.roles.design import id_candidates
+from reportgen.reading.roles.time import inferred_time
 from reportgen.reading.roles.truth import find_truth
 from reportgen.reading.sources.raw import NUMBERED
 from reportgen.reading.sources.values import as_text, concatenate, take
@@ -31,10 +33,18 @@ class Joined:
     truth: Column
     """A value for each row of predictions."""
     whole_truth: Column
+    truths: Table
     id: Column | None = None
     truth_id: Column | None = None
     matches: Array | None = None
     """For each row of predictions, its row in the truth file or -1. None when joined by order."""
+
+    def other_columns(self) -> list[Column]:
+        """Those of the truth file that have no role, with a value for each row of predictions."""
+        taken = {*self.table.names, *self.whole_truth.sources, self.truth_id and self.truth_id.name}
+        names = [name for name in self.truths.names if name not in taken and not parse_name(name).known]
+        columns = self.truths.columns(names[: limits.SEARCHED_COLUMNS])
+        return [column if self.matches is None else column.take(self.matches) for column in columns]
 
 
 def join(table: Table, truths: Table, options: Options, notes: list[Note]) -> Joined:
@@ -44,7 +54,9 @@ def join(table: Table, truths: Table, options: Options, notes: list[Note]) -> Jo
     others = [name for name in names if parse_name(name).role in (None, "aside", "pred", "score")] or names
     truth = find_truth(truths, options, [name for name in others if name in table.names] or others)
     people = filter(names_a_person, truths.names) if options.group is None else ()
-    wanted = [truths.find(name) for name in [*named_columns(options), "sample_weight", *people] if not table.find(name)]
+    dated = None if options.time else inferred_time(truths, [name for name in names if name not in truth.sources], [])
+    lent = [*named_columns(options), "sample_weight", *people, *([dated.column.name] if dated else [])]
+    wanted = [truths.find(name) for name in lent if not table.find(name)]
     extra = truths.columns([name for name in wanted if name is not None and name not in truth.sources])
     if keys is None:
         if len(table) != len(truths):
@@ -54,7 +66,7 @@ def join(table: Table, truths: Table, options: Options, notes: list[Note]) -> Jo
             )
         _check_same_order(table, truths, truth)
         notes.append(Note("joined_by_order", {"file": table.file, "truth_file": truths.file}))
-        return Joined(table.adding({column.name: column.cells for column in extra}), truth, truth)
+        return Joined(table.adding({column.name: column.cells for column in extra}), truth, truth, truths)
     matches = _match(*keys, named=options.id is not None)
     if options.missing_is_wrong and not any(parse_name(name).role == "model" for name in table.names):
         # An id that was not answered becomes a row with empty predictions.
@@ -64,7 +76,7 @@ def join(table: Table, truths: Table, options: Options, notes: list[Note]) -> Jo
         table = table.keeping(rows).adding({keys[0].name: ids})
         keys = table[keys[0].name], keys[1]
     table = table.adding({column.name: take(column.cells, matches) for column in extra})
-    return Joined(table, replace(truth.take(matches), file=truths.file), truth, *keys, matches)
+    return Joined(table, replace(truth.take(matches), file=truths.file), truth, truths, *keys, matches)
 
 
 def _find_keys(table: Table, truths: Table, options: Options) -> tuple[Column, Column] | None:

@@ -51,7 +51,9 @@ def find_timing(table: Table, free: Sequence[str], options: Options, notes: list
     if options.time == NONE:
         return None
     time = (
-        _inferred(table, free, notes) if options.time is None else _given(table[table.require(options.time, "--time")])
+        inferred_time(table, free, notes)
+        if options.time is None
+        else _given(table[table.require(options.time, "--time")])
     )
     if time is None:
         if options.period and not options.by:
@@ -90,7 +92,7 @@ def _dated(column: Column, notes: list[Note]) -> Dated | None:
     return None if seconds is None else Dated(column, seconds)
 
 
-def _inferred(table: Table, free: Sequence[str], notes: list[Note]) -> Dated | None:
+def inferred_time(table: Table, free: Sequence[str], notes: list[Note]) -> Dated | None:
     """A plain name before one such as `order_date`, and then the first."""
     names = [name for name in free if parse_name(name).has(TIME) and not parse_name(name).has(OTHER_DATES)]
     names.sort(key=lambda name: (squash(name) in CUTOFFS, squash(name) not in TIME))

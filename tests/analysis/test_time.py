@@ -198,3 +198,10 @@ def test_a_truth_file_lends_its_dates_and_its_columns_to_search(tmp_path):
     frame[["id", "date", "shop", "y_true"]].to_csv(tmp_path / "truth.csv", index=False)
     e = judge(frame[["id", "pred_a"]][::-1], truth_file=tmp_path / "truth.csv", find_slices=True)
     assert (e.timeline[1].period, e.timeline[1].n, e.found_slices[0].where) == ("2026-02", 28, {"shop": "b"})
+
+
+def test_numpy_dates_with_a_gap():
+    dates = DAYS.to_numpy().astype("M8[ns]")
+    dates[0] = np.datetime64("NaT")
+    frame = daily()
+    assert judge(frame.y_true, frame.pred_a, time=dates).timeline[0].n == 30

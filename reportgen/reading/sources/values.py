@@ -75,6 +75,8 @@ def values_of_arrow(values: Arrow) -> Values:
 def values_of_numpy(values: Array) -> Values:
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
+    if values.dtype.kind == "M" and values.ndim == 1:
+        return values_of_arrow(pa.array(values if values.dtype == "M8[D]" else values.astype("M8[us]")))
     if values.dtype.kind not in "biuf":
         return values_of_objects(values.tolist())
     if values.dtype.kind == "f" and values.dtype.itemsize not in (4, 8):

@@ -9,7 +9,7 @@ from reportgen.analysis.comparison import aligned
 from reportgen.analysis.judged import Judged, influence_of
 from reportgen.metrics.record import Metric
 from reportgen.predictions import Array
-from reportgen.stats.persistence import FEWEST_STEPS, Steps, blocks_for, clusters, lag_one, persists, sums_by
+from reportgen.stats.persistence import FEWEST_STEPS, Steps, blocks_for, clusters, persistence, persists, sums_by
 
 _ALPHA = 0.05
 _MOST_MODELS = 4
@@ -51,8 +51,8 @@ def _blocks(models: Sequence[Judged], signals: Sequence[tuple[Judged, Array]]) -
         return None
     codes = {name: steps.codes(own) for name, own in times.items()}
     sums = [sums_by(codes[model.name], values, model.sample.weighting) for model, values in signals]
-    if any(persists(own, alpha) for own in sums):
-        return steps.merged(blocks_for(len(steps.starts), max(map(lag_one, sums))))
+    if lasting := [own for own in sums if persists(own, alpha)]:
+        return steps.merged(blocks_for(len(steps.starts), max(map(persistence, lasting))))
     several = len(steps.starts) < models[0].sample.weighting.n
     alike = several and any(clusters(codes[m.name], values, m.sample.weighting, alpha) for m, values in signals)
     return steps if alike else None

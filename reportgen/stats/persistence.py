@@ -13,6 +13,8 @@ from reportgen.stats.weighting import Weighting
 FEWEST_STEPS = 8
 _MOST_STEPS = 1000
 _FEWEST_BLOCKS, _MOST_BLOCKS = 4, 30
+_SLOWEST_FADING = 0.9
+_HIDDEN_FROM = 0.15
 _STEPS_PER_BLOCK = 6
 """In independent steps' worth."""
 
@@ -44,6 +46,13 @@ def sums_by(codes: Array, values: Array, weighting: Weighting) -> Array:
 
 def lag_one(sums: Array) -> float:
     return dot(sums[1:], sums[:-1]) / squares if (squares := dot(sums, sums)) > 0 else 0.0
+
+
+def persistence(sums: Array) -> float:
+    """The lag-1 autocorrelation or, where noise in each step hides it, the rate at which the next lags fade."""
+    first, lags = lag_one(sums), [dot(sums[lag:], sums[:-lag]) for lag in range(1, 5)]
+    fading = min(sum(lags[1:]) / sum(lags[:-1]), _SLOWEST_FADING) if min(lags) > 0 else 0.0
+    return fading if fading > first + _HIDDEN_FROM else first
 
 
 def blocks_for(steps: int, correlation: float) -> int:

@@ -205,3 +205,29 @@ def test_numpy_dates_with_a_gap():
     dates[0] = np.datetime64("NaT")
     frame = daily()
     assert judge(frame.y_true, frame.pred_a, time=dates).timeline[0].n == 30
+
+
+def lasting_mistakes(seed, shape=(), classes=2):
+    """Two equally good classifiers, each with good and bad spells."""
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(classes, size=(1800, *shape))
+    spells = lfilter([0.6], [1, -0.8], rng.normal(size=(2, 360))).repeat(5, axis=1)
+    wrong = spells + rng.normal(size=(2, 1800)) > 1
+    return truth, {name: ((truth.T + own) % classes).T for name, own in zip("ab", wrong, strict=True)}
+
+
+def test_classifiers_with_bad_spells_give_few_false_winners():
+    runs = [judge(*lasting_mistakes(seed), time=DAYS.repeat(5).to_numpy()) for seed in range(200)]
+    assert np.mean([e.verdict.standings[0].outcome != "undecided" for e in runs]) <= 0.07
+
+
+@pytest.mark.parametrize("kind", [{}, {"classes": 4}, {"shape": (3,)}])
+@pytest.mark.parametrize("design", ["weight", "group", "fold", "by"])
+def test_blocks_never_narrow_an_interval(kind, design):
+    options = {design: np.arange(1800) % (90 if design == "group" else 4) + 1, "baseline": "a"}
+    report = reportgen.evaluate(*lasting_mistakes(0, **kind), time=DAYS.repeat(5).to_numpy(), **options)
+    dated, plain = checked(report.evaluation), judge(*lasting_mistakes(0, **kind), **options)
+    assert dated.leader.time_blocks
+    assert "independent parts" in report.formats.render(".md").decode()
+    for id, own in plain.leader.metrics.items():
+        assert own.low is None or dated.leader.metrics[id].low <= own.low <= own.high <= dated.leader.metrics[id].high

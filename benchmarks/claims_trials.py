@@ -360,3 +360,71 @@ def _beats_last_value(w: World) -> bool:
     truth, hours = np.cumsum(steps), np.datetime64("1970-01-01T00") + np.arange(w.rows)
     errors = 0.5 * w.noise() if w.real else 0.5**0.5 * (w.noise() - steps)
     return not finds("not_above_last_value", {"date": hours, "y_true": truth, "y_pred": truth + errors})
+
+
+def _answers(w: World, *abilities: Any, tries: int = 1) -> dict[str, Array]:
+    """Items differ in difficulty, and each suits each model more or less, whatever the try."""
+    items = w.rows // tries
+    hard = w.rng.normal(0, 1.2, items) - logit(w.prevalence)
+    chances = [np.repeat(expit(ability - hard + w.rng.normal(0, 0.8, items)), tries) for ability in abilities]
+    grades = {f"m{index}": w.rng.random(len(own)) < own for index, own in enumerate(chances)}
+    return {"question_id": np.repeat(np.arange(items), tries), **grades}
+
+
+@claim("A winner on graded items", "two equal models", "log odds 0.5 higher")
+def _graded_winner(w: World) -> bool:
+    return has_winner(judge(_answers(w, 0, 0.5 * w.real)))
+
+
+@claim("The same, graded with five tries each", "two equal models", "log odds 0.5 higher")
+def _winner_with_tries(w: World) -> bool:
+    return has_winner(judge(_answers(w, 0, 0.5 * w.real, tries=5), metric="pass_at_k"))
+
+
+@claim("The same, graded by a judge from 1 to 5", "two equal models", "0.2 higher")
+def _judged_winner(w: World) -> bool:
+    shared = 4 + w.noise()
+    old, new = (np.rint(shared + gain + 0.7 * w.noise()).clip(1, 5) for gain in (0, 0.2 * w.real))
+    return has_winner(judge({"old": old, "new": new}, task="graded"))
+
+
+@claim("The same, graded on four benchmarks", "two equal models", "log odds 0.5 higher")
+def _winner_over_benchmarks(w: World) -> bool:
+    benchmarks = w.rng.choice(list("abcd"), w.rows, p=[0.55, 0.25, 0.1, 0.1])
+    return has_winner(judge(_answers(w, 0, 0.5 * w.real) | {"dataset": benchmarks}))
+
+
+@claim("A graded model's range of ranks leaves out 1", "six equal models", "log odds 1 lower")
+def _rank_range(w: World) -> bool:
+    ranks = judge(_answers(w, -1.0 * w.real, *[0] * 5)).verdict.ranks
+    return ranks["m0"][0] > 1 if w.real else any(best > 1 for best, _ in ranks.values())
+
+
+@claim("Weak slice of graded items", "four equal levels", "log odds 1 lower in one")
+def _weak_topic(w: World) -> bool:
+    topics = w.levels()
+    return finds("weak_slice", _answers(w, -1.0 * w.real * (topics == 0)) | {"topic": topics}, by="topic")
+
+
+def _queries(w: World, *skills: float) -> dict[str, Array]:
+    """Ten documents a query, of which the first is relevant at least."""
+    columns = w.rivals(*skills)
+    truth = columns.pop("y_true")
+    first = np.arange(w.rows) % 10 == 0
+    lifted = {
+        name: logit(own) + skill**2 * (first & (truth == 0))
+        for (name, own), skill in zip(columns.items(), skills, strict=True)
+    }
+    return {"qid": np.arange(w.rows) // 10, "label": truth | first} | {
+        f"score_{name[5:]}": own for name, own in lifted.items()
+    }
+
+
+@claim("A winner in retrieval", "two equal models", "AUC 0.80 against 0.86")
+def _retrieval_winner(w: World) -> bool:
+    return has_winner(judge(_queries(w, SKILL, 1.5 if w.real else SKILL)))
+
+
+@claim("Beats random order in retrieval", "random scores", "AUC 0.80")
+def _retrieval_skill(w: World) -> bool:
+    return judge(_queries(w, SKILL if w.real else 1e-6)).verdict.recommended is not None

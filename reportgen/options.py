@@ -11,7 +11,7 @@ from msgspec import Meta
 from reportgen.errors import InputError, did_you_mean
 from reportgen.threshold_rules import Aim, parse_threshold
 
-TaskName = Literal["binary", "multiclass", "multilabel", "regression", "benchmark"]
+TaskName = Literal["binary", "multiclass", "multilabel", "regression", "graded", "retrieval", "benchmark"]
 Direction = Literal["higher", "lower"]
 Period = Literal["hour", "day", "week", "month", "quarter", "year"]
 Language = Literal["en", "zh"]
@@ -36,6 +36,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     truth: Annotated[str | None, _input("COL", "Column of true labels or values.")] = None
     pred: Annotated[tuple[str, ...], _input("COL", "Column of predicted labels or values, one per model.")] = ()
     score: Annotated[tuple[str, ...], _input("COL", "Column of scores or probabilities, one per model.")] = ()
+    grade: Annotated[tuple[str, ...], _input("COL", "Column that says how well each item was answered.")] = ()
+    query: Annotated[str | None, _input("COL", "Column of the query within which results are ranked.")] = None
     lower: Annotated[tuple[str, ...], _input("COL", "Column of a prediction interval's lower end, one per model.")] = ()
     upper: Annotated[tuple[str, ...], _input("COL", "Column of its upper end.")] = ()
     interval_level: Annotated[Share | None, _input("P", "Share of the truths that those intervals should cover.")] = (
@@ -47,13 +49,15 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     ] = None
     positive: Annotated[str | None, _input("LABEL", "The class to detect, of two.")] = None
     drop_missing: Annotated[bool, _input("", "Leave out rows that have no prediction, and count them.")] = False
-    missing_is_wrong: Annotated[bool, _input("", "Count a missing predicted label as a mistake.")] = False
+    missing_is_wrong: Annotated[bool, _input("", "Count a missing predicted label or grade as a mistake.")] = False
     ignore_label: Annotated[tuple[str, ...], _input("LABEL", "Leave out rows with this truth, and count them.")] = ()
     truth_file: Annotated[str | None, _input("FILE", "Truth kept in a file of its own.", path=True)] = None
     id: Annotated[str | None, _input("COL", "Column that identifies a row across files.")] = None
     model_column: Annotated[str | None, _input("COL", "Column that names each row's model.")] = None
     name: Annotated[tuple[str, ...], _input("NAME", "A name for each model, in order.")] = ()
-    task: Annotated[TaskName | None, _input("TASK", "binary, multiclass, multilabel, regression or benchmark.")] = None
+    task: Annotated[
+        TaskName | None, _input("TASK", "binary, multiclass, multilabel, regression, graded, retrieval or benchmark.")
+    ] = None
     encoding: Annotated[str | None, _input("NAME", "Encoding of text files, such as gbk.")] = None
     sheet: Annotated[str | None, _input("NAME", "Sheet of an Excel workbook.")] = None
 
@@ -69,7 +73,9 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     count: Annotated[str | None, _design("COL", "Column that says how many rows each line stands for, or none.")] = None
 
     metric: Annotated[str | None, _analysis("ID", "The primary metric, which the verdict rests on.")] = None
-    direction: Annotated[Direction | None, _analysis("WAY", "Whether higher or lower benchmark scores win.")] = None
+    direction: Annotated[
+        Direction | None, _analysis("WAY", "Whether higher or lower benchmark scores or grades win.")
+    ] = None
     baseline: Annotated[str | None, _analysis("NAME", "The model that the others are measured against.")] = None
     margin: Annotated[
         Positive | None, _analysis("M", "The smallest difference in the primary metric that matters.")
@@ -78,6 +84,10 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
         tuple[str, ...],
         _analysis("T", "Least score to flag, or least-cost, youden, f-beta, 'recall>=0.9'. One, or one per model."),
     ] = ()
+    k: Annotated[
+        Annotated[int, Meta(ge=1, le=1_000_000)] | None,
+        _analysis("N", "The cut-off of a ranking, 10 by default, or the tries of pass_at_k."),
+    ] = None
     beta: Annotated[Positive, _analysis("B", "How many times recall counts over precision in F-beta.")] = 2.0
     cost_fp: Annotated[Positive, _analysis("C", "Cost of a false positive.")] = 1.0
     cost_fn: Annotated[Positive, _analysis("C", "Cost of a false negative.")] = 1.0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.options import TaskName
-from reportgen.results import Design, InputFile, Note, PositiveReason, ScoreKind
+from reportgen.results import Design, InputFile, Measure, Note, PositiveReason, ScoreKind
 
 Array = NDArray[Any]
 
@@ -33,6 +33,7 @@ class Rows:
     | multiclass | class codes (n,)          | probabilities (n, classes) that sum to 1|
     | multilabel | bool (n, labels)          | (n, labels)                             |
     | regression | float64 (n,)              | None                                    |
+    | items      | zeros, and `values[:, 0]` | None                                    |
 
     At least one of `predicted` and `scores` is there. Score matrices may be float32; lone scores are float64.
     """
@@ -62,6 +63,12 @@ class Rows:
     """The last time that each forecast could know of."""
     bounds: Array | None = None
     """(n, k): predicted quantiles or the ends of intervals, in rising order."""
+    values: Array | None = None
+    """(n, measures): how well each graded item or each query was answered."""
+    by_chance: Array | None = None
+    """The same for a query's results in random order."""
+    by_cutoff: Array | None = None
+    """(n, metrics, cut-offs), as `Predictions.cutoffs` names them."""
     by: dict[str, "Factor | Array"] = field(default_factory=dict)
     """The `--by` columns: float64 with NaN for missing where the column is numeric, else a factor."""
 
@@ -122,6 +129,15 @@ class ScoreTable:
 
 
 @dataclass(frozen=True)
+class Cutoffs:
+    """The k in use, and the metrics that are also known at others."""
+
+    k: int
+    others: tuple[int, ...]
+    metrics: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Predictions:
     task: TaskName
     inputs: tuple[InputFile, ...]
@@ -139,3 +155,6 @@ class Predictions:
     """The `--costs` matrix in the order of `classes`, with true classes as rows."""
     notes: tuple[Note, ...] = ()
     """Whatever else the reader decided that the user should hear of."""
+    measures: tuple[Measure, ...] = ()
+    """What `Rows.values` holds, with the primary metric first."""
+    cutoffs: Cutoffs | None = None

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn import datasets
+from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold, cross_val_score, train_test_split
@@ -36,6 +37,7 @@ def classifiers():
 
 
 def save(table, path):
+    (HERE / path).parent.mkdir(exist_ok=True)
     table.to_csv(HERE / path, index=False, float_format="%.6g", lineterminator="\n")
 
 
@@ -116,6 +118,38 @@ def sea_temperature():
     save(pd.concat(windows).rename_axis("ds").reset_index().round(3), "sea-temperature/forecasts.csv")
 
 
+def quiz():
+    """Generated: no model answered these. Each item has a difficulty, and each made-up model an ability."""
+    rng, items = np.random.default_rng(SEED), 400
+    topics, difficulty = rng.choice(["algebra", "geometry", "history", "logic"], items), rng.normal(0, 1.3, items)
+    abilities = {"small": 0.0, "medium": 0.7, "large": 1.3, "large-tuned": 1.7 - 2.0 * (topics == "history")}
+    parts = [
+        pd.DataFrame({"model": name, "question_id": range(items), "topic": topics}).assign(
+            correct=rng.logistic(size=items) < ability - difficulty
+        )
+        for name, ability in abilities.items()
+    ]
+    save(pd.concat(parts), "quiz/answers.csv")
+
+
+def digit_search():
+    """Find the images of the same digit as a query image, by distance in pixels or in eight principal components."""
+    x, y = datasets.load_digits(return_X_y=True)
+    order = np.random.default_rng(SEED).permutation(len(x))
+    queries, corpus = order[:50], order[50:250]
+    folder = HERE / "digit-search"
+    folder.mkdir(exist_ok=True)
+    (folder / "digits.qrels").write_text("".join(f"q{q} 0 d{d} 1\n" for q in queries for d in corpus if y[q] == y[d]))
+    for name, points in {"pixels": x, "pca": PCA(8, random_state=SEED).fit(x[corpus]).transform(x)}.items():
+        distances = np.linalg.norm(points[queries, None] - points[corpus], axis=2)
+        lines = [
+            f"q{query} Q0 d{corpus[at]} {rank} {-own[at]:.4f} {name}\n"
+            for query, own in zip(queries, distances, strict=True)
+            for rank, at in enumerate(np.argsort(own)[:30], 1)
+        ]
+        (folder / f"{name}.run").write_text("".join(lines))
+
+
 if __name__ == "__main__":
-    for make in (breast_cancer, digits, diabetes, benchmark, cross_validation, sea_temperature):
+    for make in (breast_cancer, digits, diabetes, benchmark, cross_validation, sea_temperature, quiz, digit_search):
         make()

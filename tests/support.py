@@ -112,5 +112,7 @@ SCENARIOS = {
     "cross-validation": _of(SAMPLES / "cross-validation" / "predictions.csv", target_error=0.1),
     "hold-out": _hold_out,
     "benchmark": _of(SAMPLES / "benchmark" / "accuracy.csv"),
+    "graded": _of(SAMPLES / "quiz" / "answers.csv", by="topic", examples=2),
+    "retrieval": _of(str(SAMPLES / "digit-search" / "*.run"), truth_file=SAMPLES / "digit-search" / "digits.qrels"),
     "hostile text": _hostile,
 }

@@ -17,7 +17,7 @@ from reportgen.tasks import TASKS
 DOCS = Path(__file__).parent.parent / "docs"
 NOTICE = "<!-- Written by tools/make_docs.py. -->"
 WORDS = Words("en")
-WORDS.common = {"positive": "positive", "negative": "negative", "beta": "β"}
+WORDS.common |= {"positive": "positive", "negative": "negative", "beta": "β", "k": "k"}
 
 
 def table(heads: list[str], rows: list[list[str]]) -> str:

@@ -1,13 +1,15 @@
 """Models compared by finished scores, over data sets or over folds."""
 
 import itertools
+import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from reportgen.analysis import folds as fold_analysis
-from reportgen.analysis.comparison import signed_rank_test, with_holm
+from reportgen.analysis.comparison import paired_tests, signed_rank_test, with_holm
 from reportgen.analysis.folds import Scheme
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.verdict import Compared
@@ -18,9 +20,12 @@ from reportgen.predictions import Array, ScoreTable
 from reportgen.results import Estimate, Fold, Model, Ranking, Tally, Test, TestId, replace
 from reportgen.stats import friedman
 from reportgen.stats.codes import rows_by_code
+from reportgen.stats.intervals import normal_interval
 from reportgen.stats.undefined import Undefined
+from reportgen.stats.weighting import critical_value, two_sided_p
 from reportgen.tasks.benchmark import BENCHMARK
 
+_ENOUGH_TO_RANK = 10
 _OTHER_NAMES = {
     "auc": "roc_auc",
     "auroc": "roc_auc",
@@ -114,6 +119,36 @@ def from_predictions(models: Sequence[Judged], metric: Metric, options: Options)
     scores = np.array([[values[name] for values in by_model] for name in names])
     assert metric.direction is not None
     return over_datasets([model.name for model in models], names, scores, metric.id, metric.direction, options)
+
+
+def on_these_datasets(models: Sequence[Judged], metric: Metric, ranking: Ranking, baseline: str | None) -> list[Test]:
+    """A few benchmarks are too few to rank on, so their items are tested, with each benchmark counting the same."""
+    if len(ranking.datasets) >= _ENOUGH_TO_RANK:
+        return []
+    parts: list[list[Judged]] = [[] for _ in ranking.datasets]
+    for model in models:
+        assert model.rows.datasets is not None
+        for name, own in zip(ranking.datasets, parts, strict=True):
+            own.append(model.on(np.flatnonzero(model.rows.datasets.codes == model.rows.datasets.levels.index(name))))
+    by_pair = defaultdict(list)
+    for test in (test for own in parts for test in paired_tests(own, [metric])):
+        by_pair[tuple(test.models)].append(test)
+    confidence = models[0].sample.context.confidence
+    return with_holm([_averaged(own, confidence) for own in by_pair.values() if len(own) == len(parts)], baseline)
+
+
+def _averaged(tests: Sequence[Test], confidence: float) -> Test:
+    """Of independent differences, with Welch's degrees of freedom."""
+    mean = float(np.mean([(test.difference and test.difference.value) or 0.0 for test in tests]))
+    variances = np.array([test.terms.get("error", 0.0) / len(tests) for test in tests]) ** 2
+    test = Test("stratified", tests[0].models, tests[0].metric, terms={"n": sum(own.terms["n"] for own in tests)})
+    if not variances.sum():
+        return replace(test, difference=Estimate(mean, reason="no_variation"), reason="no_variation")
+    dfs = np.array([own.df or max(own.terms["n"] - 1, 1) for own in tests])
+    error, df = math.sqrt(variances.sum()), float(variances.sum() ** 2 / (variances**2 / dfs).sum())
+    difference = Estimate(mean, *normal_interval(mean, error**2, critical_value(confidence, df)), "paired_influence")
+    p = two_sided_p(mean / error, df)
+    return replace(test, statistic=mean / error, p=p, difference=difference, df=df, terms=test.terms | {"error": error})
 
 
 def _by_dataset(model: Judged, metric: Metric) -> dict[str, float]:

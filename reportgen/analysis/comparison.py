@@ -144,7 +144,7 @@ def _paired_test(metric: Metric, names: list[str], first: Sample, second: Sample
     estimate = Estimate(difference, max(low, -widest), min(high, widest), "paired_influence")
     terms["error"] = math.sqrt(variance)
     if test == "mcnemar":
-        only = [weighting.sum(b.wrong & ~a.wrong) for a, b in ((first, second), (second, first))]
+        only = [weighting.sum(metric.wrong(b) & ~metric.wrong(a)) for a, b in ((first, second), (second, first))]
         terms |= {"only_first": only[0], "only_second": only[1]}
         return Test(test, names, metric.id, min(only), mcnemar_p(*only), difference=estimate, terms=terms)
     statistic = difference / terms["error"]
@@ -192,7 +192,8 @@ def cochran(models: Sequence[Judged]) -> list[Test]:
     loss = models[0].task.row_loss
     if len(models) < 3 or not (loss and loss.yes_or_no) or not all(aligned(models[0], m) for m in models):
         return []
+    metric = loss.metric if models[0].task.of_items else "accuracy"
     if not sample.weighting.exact:
-        return [Test("cochran_q", names, "accuracy", reason="dependent_rows")]
+        return [Test("cochran_q", names, metric, reason="dependent_rows")]
     statistic, p = cochran_q([~loss.of(model.sample) for model in models], sample.weighting.counts)
-    return [Test("cochran_q", names, "accuracy", statistic, p, p, df=len(models) - 1)]
+    return [Test("cochran_q", names, metric, statistic, p, p, df=len(models) - 1)]

@@ -15,20 +15,20 @@ from reportgen.options import Options
 from reportgen.predictions import Predictions
 from reportgen.results import Estimate, Evaluation, Gate, Model, replace
 from reportgen.stats.weighting import critical_value
-from reportgen.tasks import TASKS
+from reportgen.tasks import task_of
 
 
 def check_rules(rules: Sequence[Rule], predictions: Predictions, options: Options) -> None:
     by = [column for model in predictions.models[:1] for column in model.rows.by]
     for rule in rules:
-        check_target(rule, TASKS[predictions.task], by, list(predictions.classes))
+        check_target(rule, task_of(predictions), by, list(predictions.classes))
     if rules and model_names(predictions) == [options.baseline]:
         raise InputError("--require applies to every model but the baseline, and there is no other model.")
 
 
 def gated_keys(e: Evaluation, rules: Sequence[Rule]) -> dict[Key, int]:
     """The numbers that rules hold against earlier runs, each with the sign that makes more of it better."""
-    task = TASKS[e.task]
+    task = task_of(e)
 
     def sign(rule: Rule) -> int:
         record = task.metrics.get(rule.metric)

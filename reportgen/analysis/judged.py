@@ -16,7 +16,7 @@ from reportgen.predictions import Array, ModelPredictions, Predictions, Rows
 from reportgen.results import Estimate, Metrics, ThresholdRule
 from reportgen.stats.codes import rows_by_code
 from reportgen.stats.undefined import Undefined
-from reportgen.tasks import TASKS
+from reportgen.tasks import task_of
 from reportgen.tasks.binary import BINARY
 from reportgen.tasks.record import Task
 from reportgen.threshold_rules import Aim
@@ -127,7 +127,7 @@ def held_out_points(model: Judged, metrics: Iterable[Metric]) -> Metrics:
 
 
 def judge_all(predictions: Predictions, options: Options, context: Context) -> list[Judged]:
-    task, models = TASKS[predictions.task], predictions.models
+    task, models = task_of(predictions), predictions.models
     given = itertools.cycle(options.thresholds or [None])
     rules = [_rule(model, task, None if model.rows.scores is None else next(given)) for model in models]
     if any(rule in _CROSS_FITTED for rule, _ in rules):
@@ -155,7 +155,7 @@ def _judge(
     options: Options,
     context: Context,
 ) -> Judged:
-    task = TASKS[predictions.task]
+    task = task_of(predictions)
     task.check(model)
     kind = task.sample
     assert kind is not None

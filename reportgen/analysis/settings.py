@@ -10,7 +10,7 @@ from reportgen.metrics.samples import Context
 from reportgen.options import DECLARATIONS, Options, flag
 from reportgen.predictions import Predictions
 from reportgen.results import Settings
-from reportgen.tasks import TASKS
+from reportgen.tasks import TASKS, task_of
 from reportgen.tasks.record import Task
 from reportgen.threshold_rules import Aim
 
@@ -23,7 +23,7 @@ def model_names(predictions: Predictions) -> list[str]:
 
 
 def settings_of(predictions: Predictions, options: Options) -> Settings:
-    task, names = TASKS[predictions.task], model_names(predictions)
+    task, names = task_of(predictions), model_names(predictions)
     _check_options(task, options)
     if options.baseline is not None and options.baseline not in names:
         hint = did_you_mean(options.baseline, names) or f" The models are: {', '.join(map(repr, names))}."
@@ -53,6 +53,7 @@ def settings_of(predictions: Predictions, options: Options) -> Settings:
         target_error=options.target_error,
         baseline=options.baseline,
         margin=options.margin,
+        k=predictions.cutoffs.k if predictions.cutoffs else None,
         weighted=any(model.rows.weights is not None for model in predictions.models),
     )
 
@@ -108,7 +109,7 @@ def context_of(predictions: Predictions, settings: Settings) -> Context:
 
 def key_metrics(models: Sequence[Judged], predictions: Predictions, options: Options) -> list[Metric]:
     """The primary metric, then the other headlines."""
-    task = TASKS[predictions.task]
+    task = task_of(predictions)
     headlines = [task.metrics[id] for id in task.headlines]
     usable = [metric for metric in headlines if any(model.sample.has(metric.needs) for model in models)]
     if options.metric is not None:

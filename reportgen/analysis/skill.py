@@ -15,7 +15,7 @@ def skill(model: Judged, primary: Metric, design: Design, models: int) -> Skill 
     """None where the truth does not vary, so that there is nothing to know. Of many coins, one would pass alone."""
     sample, usable = model.sample, _usable(model, primary, design)
     confidence = jointly(sample.context.confidence, models, one_sided=True)
-    if not usable or (sample.truth == sample.truth[0]).all():
+    if not usable or not sample.has_trivial or (not model.task.of_items and (sample.truth == sample.truth[0]).all()):
         return None
     metric = next((metric for metric in usable if metric.defined(sample)), usable[-1])
     if metric.chance is not None:

@@ -19,7 +19,7 @@ from reportgen.metrics.samples import Sample
 from reportgen.options import Options
 from reportgen.predictions import Predictions
 from reportgen.results import SCHEMA_VERSION, Evaluation, Model, Presentation, Settings, replace
-from reportgen.tasks import TASKS
+from reportgen.tasks import task_of
 from reportgen.tasks.record import Task
 
 S = TypeVar("S", bound=Sample)
@@ -39,7 +39,7 @@ class Study:
 
     @classmethod
     def of(cls, predictions: Predictions, options: Options) -> "Study":
-        task, settings = TASKS[predictions.task], settings_of(predictions, options)
+        task, settings = task_of(predictions), settings_of(predictions, options)
         if not task.has_rows:
             return cls(task, predictions, options, settings)
         models = judge_all(predictions, options, context_of(predictions, settings))
@@ -80,6 +80,7 @@ def core_evaluation(study: Study) -> Evaluation:
         classes=list(predictions.classes),
         positive_label=predictions.classes[1] if study.task.positive_class else None,
         positive_reason=predictions.positive_reason,
+        measures=list(predictions.measures),
         primary_metric=compared.metric,
         headline_metrics=[metric.id for metric in study.key] or [compared.metric],
         design=predictions.design,
@@ -93,7 +94,7 @@ def core_evaluation(study: Study) -> Evaluation:
         settings=study.settings,
         presentation=Presentation(),
         versions=versions(),
-        verdict=verdict(compared, study.settings, study.task.metrics.get(compared.metric)),
+        verdict=verdict(compared, study.settings, study.task.metrics.get(compared.metric), study.task.of_items),
         models=compared.models,
         tests=[with_detectable(test, study.options.confidence) for test in compared.tests],
         ranking=compared.ranking,
@@ -110,6 +111,8 @@ def _compared(study: Study) -> Compared:
         tests = comparisons(
             study.models, {model.name: model.folds for model in models}, metrics, study.options.baseline
         )
+    elif study.task.of_items:
+        tests += benchmark.on_these_datasets(study.models, primary, ranking, study.options.baseline)
     assert primary.direction is not None
     judged = {model.name: model for model in study.models}
     return Compared(

@@ -1,5 +1,7 @@
 """Who leads, and what the fitting test says about each rival."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -26,7 +28,7 @@ class Compared:
     """A model's value of `metric`, with an interval at the level given."""
 
 
-def verdict(compared: Compared, settings: Settings, record: Metric | None) -> Verdict:
+def verdict(compared: Compared, settings: Settings, record: Metric | None, ranked: bool = False) -> Verdict:
     """`record` is None for a benchmark's own kind of score. Which model to take is decided after the gates."""
     ordered = best_first(compared.models, compared.metric, compared.direction, compared.ranking)
     leader, alpha = ordered[0], 1 - settings.confidence
@@ -45,7 +47,23 @@ def verdict(compared: Compared, settings: Settings, record: Metric | None) -> Ve
     estimate = leader.metrics[compared.metric]
     if len(rivals) > 1:
         estimate = compared.estimate(leader.name, jointly(settings.confidence, len(rivals)))
-    return Verdict(leader.name, reference.name, compared.direction, standings, rivals, estimate)
+    ranks = _rank_ranges(compared, [model.name for model in ordered], sign, alpha) if ranked else {}
+    return Verdict(leader.name, reference.name, compared.direction, standings, rivals, estimate, ranks=ranks)
+
+
+def _rank_ranges(compared: Compared, names: Sequence[str], sign: int, alpha: float) -> dict[str, tuple[int, int]]:
+    """A model ranks below those that are shown to beat it, and above those that it is shown to beat."""
+    by_pair: dict[frozenset[str], list[Test]] = defaultdict(list)
+    for test in compared.tests:
+        by_pair[frozenset(() if test.test == "friedman" else test.models)].append(test)
+    best, worst = dict.fromkeys(names, 1), dict.fromkeys(names, len(names))
+    for first, second in itertools.combinations(names, 2):
+        tests = by_pair[frozenset((first, second))] + by_pair[frozenset()]
+        outcome = against(tests, first, second, compared.metric, len(names), sign, alpha)[1]
+        if outcome in ("better", "worse"):
+            winner, loser = (first, second) if outcome == "better" else (second, first)
+            worst[winner], best[loser] = worst[winner] - 1, best[loser] + 1
+    return {name: (best[name], worst[name]) for name in names}
 
 
 def best_first(

@@ -21,6 +21,7 @@ from reportgen.render.reading import dry_run_lines, reading_lines
 from reportgen.render.verdict import summary
 from reportgen.results import Evaluation
 from reportgen.results.base import SINCE_EARLIER_RUNS
+from reportgen.tasks import task_of
 
 _METRICS_AS_ROWS_UP_TO = 2
 _MOST_GATES = 12
@@ -51,6 +52,7 @@ class Terminal:
         return Console(stderr=True).status(Text(self._words(f"terminal.{step}")))
 
     def show_reading(self, source: Predictions | Evaluation) -> None:
+        self._words.speak_of(task_of(source))
         self.show(Message(_lines(dry_run_lines(self._words, source)), []))
         # This text is all that a dry run makes. A reader that has seen enough, as `head`, is no failure.
         failure = getattr(sys.stdout, "failure", None)

@@ -13,12 +13,15 @@ from reportgen.language.printable import strong, unmarked
 from reportgen.metrics.labels import ERROR_RATE, PER_CLASS, SELECTION_RATE, YOUDEN_J
 from reportgen.metrics.record import Metric
 from reportgen.results import Estimate, Evaluation
-from reportgen.tasks import TASKS
+from reportgen.tasks import task_of
+from reportgen.tasks.record import Task
 
 _OF_PARTS = {metric.id: metric for metric in (*PER_CLASS, SELECTION_RATE, YOUDEN_J, ERROR_RATE)}
 """Metrics of classes and slices, which a model as a whole may not have."""
 
 
+UNITS = ("unit", "units", "Units")
+"""The words for a row, for rows, and for a column that counts them."""
 _NEAR_ONE = ("log_loss", "cost_sensitive_error", "min_cost")
 _HAN, _LATIN = "[\u3400-\u9fff]", "[!-~²−∞≤≥]"
 _NEEDS_SPACE = f"{_HAN}{_LATIN}|{_LATIN}{_HAN}"
@@ -52,6 +55,14 @@ class Words:
         self._entries = catalogue(lang, templates)
         self._han, self._templates = lang == "zh", templates
         self.common: dict[str, object] = {}
+        self.speak_of(None)
+
+    def speak_of(self, task: Task | None) -> None:
+        """A task may have its own word for a row, and its own version of any sentence."""
+        for prefix in ("of_items.", f"of_{task.name}.") if task and task.of_items else ():
+            own = {key.removeprefix(prefix): entry for key, entry in self._entries.items() if key.startswith(prefix)}
+            self._entries = self._entries | own
+        self.common |= {name: self._entries[f"unit.{name}"] for name in UNITS}
 
     def __call__(self, key: str, /, **values: object) -> str:
         """The entry, filled in. One with `one` and `other` forms is chosen by `count`."""
@@ -83,10 +94,12 @@ class Voice(Words):
     def __init__(self, evaluation: Evaluation, templates: str | None = None) -> None:
         super().__init__(evaluation.presentation.lang, templates)
         self.evaluation, settings, leader = evaluation, evaluation.settings, evaluation.leader
-        self.task = TASKS[evaluation.task]
+        self.task = task_of(evaluation)
         self.places = digits.share_places(leader.n) if self.task.has_rows else 3
         self._usual_places: dict[str | None, int] = {}
-        self.common = {
+        self.speak_of(self.task)
+        self.common |= {
+            "k": digits.plain(settings.k or 0),
             "confidence": digits.plain(100 * settings.confidence) + "%",
             "alpha": digits.plain(1 - settings.confidence),
             "model": strong(leader.name),
@@ -106,14 +119,18 @@ class Voice(Words):
     def term(self, metric: str) -> str:
         """The metric's name inside a sentence."""
         record = self.record(metric)
-        return metric if record is None else self(f"{record.text_key}.name")
+        return metric if record is None else self(f"{record.text_key}.name", grade=record.grade)
 
     def name(self, metric: str, short: bool = False) -> str:
         """The metric's name as a label."""
         record = self.record(metric)
         if record is None:
             return metric
-        term = self(f"{record.text_key}.short") if short and self.has(f"{record.text_key}.short") else self.term(metric)
+        term = (
+            self(f"{record.text_key}.short", grade=record.grade)
+            if short and self.has(f"{record.text_key}.short")
+            else self.term(metric)
+        )
         return as_label(term)
 
     def show(self, estimate: Estimate, metric: str | None = None) -> Shown:

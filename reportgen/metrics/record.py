@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from reportgen.metrics.samples import Context, Needs, Sample
 from reportgen.options import Direction
+from reportgen.predictions import Array
 from reportgen.results import Estimate
 from reportgen.stats.cells import Cells
 from reportgen.stats.intervals import Bounds
@@ -54,6 +55,10 @@ class Metric:
     """The entry under `metrics` in the locales, where it is not the id."""
     test: Literal["influence", "mcnemar", "delong", "paired_t"] = "influence"
     """The paired test on independent rows."""
+    wrong: Callable[[Sample], Array] = lambda sample: sample.wrong
+    """The rows that McNemar's test counts as mistakes."""
+    grade: str = ""
+    """The name of the grade that it averages."""
     of_cells: Callable[[Cells, Context], Any] | None = None
     trivial: Callable[[Any], float] | None = None
     """The trivial value, where it is not simply that of the trivial model's predictions."""
@@ -141,7 +146,7 @@ class Metric:
         return sample.once(model)
 
     def trivial_value(self, sample: Sample) -> float | None:
-        if not sample.has(self.needs) or self.across_repeats:
+        if not sample.has(self.needs) or self.across_repeats or not sample.has_trivial:
             return None
         if self.trivial is None:
             return self.point(self.trivial_sample(sample)).value

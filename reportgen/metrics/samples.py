@@ -81,6 +81,10 @@ class Sample:
     def z(self) -> float:
         return self.weighting.critical_value(self.context.confidence)
 
+    @property
+    def has_trivial(self) -> bool:
+        return True
+
     def has(self, needs: Needs) -> bool:
         rows, scored = self.rows, self.rows.scores is not None
         return {
@@ -290,3 +294,14 @@ class RegressionSample(Sample):
         return self.on(
             replace(self.rows, predicted=np.full(len(self.rows), self.weighting.mean(self.truth)), bounds=None)
         )
+
+
+class ItemSample(Sample):
+    """Graded items or queries, each of which already has its values."""
+
+    @property
+    def has_trivial(self) -> bool:
+        return self.rows.by_chance is not None
+
+    def trivial(self) -> Self:
+        return self.on(replace(self.rows, values=self.rows.by_chance))

@@ -16,6 +16,11 @@ from reportgen.reading.encoding.encoder import distinct_names, encode_models
 from reportgen.reading.encoding.models import EncodedModel
 from reportgen.reading.encoding.score_table import score_table
 from reportgen.reading.encoding.slicing import features
+from reportgen.reading.items.graded import graded_plan
+from reportgen.reading.items.grades import is_graded
+from reportgen.reading.items.harness import as_logs
+from reportgen.reading.items.rankings import is_retrieval
+from reportgen.reading.items.retrieval import retrieval_plan
 from reportgen.reading.pairing.design import design_of, find_design
 from reportgen.reading.pairing.fingerprint import fingerprint
 from reportgen.reading.pairing.links import link
@@ -43,12 +48,15 @@ def _read(sources: Sequence[Source], options: Options, earlier_positive: str | N
     inputs = open_inputs(sources, options, hasher, notes)
     if not inputs:
         raise InputError("Give at least one file of predictions.")
-    if all(is_benchmark(source.table, options) for source in inputs):
-        return _read_benchmark(inputs, options, notes)
     truths = _open_beside(options.truth_file, "--truth-file", options, hasher, notes)
+    plan = _plan_of_items(inputs, truths, options, notes)
+    if plan is None and all(is_benchmark(source.table, options) for source in inputs):
+        return _read_benchmark(inputs, options, notes)
     costs = _open_beside(options.costs, "--costs", options, hasher, [])
-
-    plan = make_plan(inputs, truths.table if truths else None, options, notes)
+    if plan is None:
+        plan = make_plan(inputs, truths.table if truths else None, options, notes)
+    else:
+        options = msgspec.structs.replace(options, missing_is_wrong=False, drop_missing=True)
     encoded = encode_models(plan, options, earlier_positive, notes)
     links, paired_by = link(encoded.models)
     rows = aligned_rows(encoded.models, links)
@@ -65,10 +73,24 @@ def _read(sources: Sequence[Source], options: Options, earlier_positive: str | N
         paired_by=paired_by,
         costs=read_costs(costs.table, encoded.classes) if costs and plan.classes.codes else None,
         notes=_distinct(notes),
+        measures=plan.measures,
+        cutoffs=plan.cutoffs,
     )
 
 
+def _plan_of_items(inputs: Sequence[Input], truths: Input | None, options: Options, notes: list[Note]) -> Plan | None:
+    """Graded items and queries settle their own missing values, and leave only the items that have none to drop."""
+    if any(is_retrieval(source.table, truths.table if truths else None, options) for source in inputs):
+        return retrieval_plan(inputs, truths, options, notes)
+    if options.task in (None, "graded") and not (options.truth or options.pred or options.score):
+        inputs = as_logs(inputs)
+    graded = all(is_graded(source.table, options) and not source.models for source in inputs)
+    return graded_plan(inputs, options, notes) if graded else None
+
+
 def _provenance(plan: Plan, truths: Input | None, costs: Input | None) -> Iterator[InputFile]:
+    for source, roles in plan.files:
+        yield from _files(source, roles)
     for table in plan.tables:
         yield from _files(table.input, table.roles, table.unused)
     if truths is not None and (joined := plan.tables[0].joined):

@@ -93,6 +93,25 @@ SPLITS = {
     "validation": _set("val valid validation validate dev development eval evaluation oof 验证 验证集"),
     "test": _set("test testing testset holdout heldout assessment outofsample oob 测试 测试集"),
 }
+# Graded items. A tick is a grade only where it holds right or wrong; as a number, `acc` is a finished score.
+GRADES = _set("correct correctness passed grade graded resolved solved judge 正确 通过 得分")
+TICKS = _set("pass success succeeded right win won ok acc accuracy em exact match")
+KINDS_OF_GRADE = _set(
+    "acc accuracy norm em exact match f1 bleu rouge rougel bertscore faithfulness relevance relevancy coherence "
+    "fluency helpfulness groundedness toxicity hallucination precision recall"
+)
+LOWER_IS_BETTER = _set("toxicity toxic hallucination hallucinated error errors loss cost latency perplexity wer cer")
+ITEMS = _set("question item task prompt problem doc example test case instance sample conversation 题 题目 问题")
+TRIES = _set("epoch sample sampleidx sampleindex attempt try generation rollout completionid rater annotator judge")
+BENCHMARKS = _set("benchmark benchmarkname task taskname suite eval evalname")
+# Retrieval.
+QUERY_IDS = _set("qid queryid 查询id")
+QUERIES = QUERY_IDS | _set("query queries topic topicid question questionid user userid 查询")
+DOCUMENTS = _set(
+    "docid doc docno document documentid corpusid pid passageid chunkid item itemid productid movieid url did"
+)
+RELEVANCE = _set("relevance relevant rel qrel judgement judgment rating grade gain clicked click 相关性")
+RANKED = _set("retrieved ranked ranking recommended recommendations recs results candidates hits")
 SUMMARIES = _set(
     "total totals grandtotal subtotal sum mean average avg median std sd stdev overall rank avgrank meanrank "
     "averagerank 合计 总计 平均 平均值 均值 标准差 平均序值"
@@ -195,6 +214,20 @@ def names_a_person(name: str) -> bool:
         squash(name) == "pid"
         or re.sub(r"(?:id|no|nr|nbr|num|number|code|key|uuid|编号|号)$", "", squash(name)) in PEOPLE
     )
+
+
+def names_a_grade(name: str) -> bool:
+    return parse_name(name).has(GRADES | TICKS | KINDS_OF_GRADE) or squash(name) in GRADES
+
+
+def names_a_query(name: str) -> bool:
+    return squash(name) in QUERY_IDS
+
+
+def names_an_item(name: str) -> bool:
+    """As `question_id` and `item_no` do."""
+    *what, last = parse_name(name).words or ("",)
+    return names_a_query(name) or (last in CODES | {"no", "number"} and bool(what) and what[-1] in ITEMS)
 
 
 def full_name(short: str, models: Sequence[str]) -> str:

@@ -15,7 +15,7 @@ from reportgen.sections.selection import (
     target_tests,
     tests_by_fold,
 )
-from reportgen.tasks import TASKS
+from reportgen.tasks import task_of
 
 
 class Contents:
@@ -28,7 +28,7 @@ class Contents:
         self.fold_tests = tests_by_fold(e)
         self.rank_tests = joint_tests(e) if e.ranking else []
         self.row_tests = [] if e.ranking else joint_tests(e)
-        self.sections = [section.name for section in sections_of(TASKS[e.task]) if section.shown(e)]
+        self.sections = [section.name for section in sections_of(task_of(e)) if section.shown(e)]
 
     @property
     def best_first(self) -> list[Model]:
@@ -42,6 +42,10 @@ class Contents:
     @property
     def changed_parts(self) -> list[ChangedPart]:
         return changed_parts(self._e)
+
+    @property
+    def has_trivial(self) -> bool:
+        return any(value is not None for value in self._e.leader.trivial.values())
 
     def metrics(self, section: str) -> list[str]:
         return metrics_of(self._e, section)
@@ -76,6 +80,6 @@ class Contents:
 
     def unlocks(self) -> list[str]:
         """The input that would add to this report."""
-        task = TASKS[self._e.task]
+        task = task_of(self._e)
         wanted = (section.wanting(task, self._e) for section in sections_of(task))
         return [name for inputs in wanted for name, absent in inputs.items() if absent]

@@ -25,7 +25,7 @@ def evidence(voice: Voice, standing: Standing) -> str:
             second_value=voice.with_interval(second, metric),
             reason=voice(f"reasons.{_why_untested(voice, test, first, second)}"),
         )
-    if e.ranking:
+    if e.ranking and test.test != "stratified":
         against_the_wins = standing.outcome == "better" and standing.model != e.verdict.leader and len(e.models) == 2
         aside = voice("words.gap") + voice("verdict.evidence.signed_ranks", first=strong(standing.model))
         return _rank_evidence(voice, test) + aside * against_the_wins
@@ -41,6 +41,8 @@ def evidence(voice: Voice, standing: Standing) -> str:
         sentences = [voice(f"verdict.evidence.{key}", ahead=ahead, behind=behind, lead=size, **values)]
     else:
         sentences = [voice(f"verdict.evidence.{way}", lead=size, range=shown.range, **values)]
+    if test.test == "stratified" and e.ranking:
+        sentences.append(voice("verdict.evidence.stratified", count=len(e.ranking.datasets)))
     return voice("words.gap").join(
         [*sentences, *_beside_the_margin(voice, standing, test), *_reach(voice, standing, test)]
     )

@@ -38,7 +38,7 @@ def explain_metric(voice: Voice, id: str) -> Explanation:
         shown = voice.show(estimate, id).value
         working = _working(voice, record, model, shown)
         meaning = voice(f"{key}.means", value=shown, percent=voice.percent(estimate.value), model=strong(model.name))
-    sentences = [voice(f"{key}.asks"), meaning]
+    sentences = [voice(f"{key}.asks", grade=record.grade), meaning]
     if model is not e.leader:
         sentences.append(voice("explain.worked_for", model=strong(model.name)))
     return Explanation(id, voice.name(id), working, sentences, voice(f"{key}.trap"))

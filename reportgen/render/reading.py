@@ -8,14 +8,14 @@ from reportgen.language.printable import strong
 from reportgen.language.voice import Words
 from reportgen.predictions import Predictions
 from reportgen.results import Evaluation, InputFile, Note
-from reportgen.tasks import TASKS
+from reportgen.tasks import task_of
 
 _MOST_ALIKE = 2
 _DECISIVE_NOTES = (
     *("only_training_rows", "predictions_unused", "targets_pooled", "model_column_unused", "id_repeats"),
     *("count_unused", "counted", "joined_by_order", "folds_from_counter", "folds_as_repeats", "missing_is_wrong"),
     *("score_taken_as_positive", "classes_by_position", "classes_without_scores", "classes_differ_in_case"),
-    *("rescaled", "blocks_left_out", "dates_ambiguous"),
+    *("rescaled", "blocks_left_out", "dates_ambiguous", "queries_unanswered", "tries_dropped"),
 )
 """The reader's decisions that would change the verdict if they were wrong, in the order of page one."""
 
@@ -73,11 +73,13 @@ def file_lines(words: Words, inputs: Sequence[InputFile]) -> list[str]:
 
 def task_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
     classes = [words("words.quoted", text=label) for label in source.classes]
-    if TASKS[source.task].positive_class:
+    if task_of(source).positive_class:
         why = words(f"positive_reasons.{source.positive_reason}")
         lines = [words("reading.binary", negative=source.classes[0], positive=source.classes[1], why=why)]
     else:
         lines = [words(f"reading.{source.task}", count=len(classes), classes=words.join(classes, 12))]
+    if grade := next((own for own in source.measures if own.id == "mean_grade"), None):
+        lines += [words(f"reading.grade_{grade.direction}", grade=grade.column)] if grade.column else []
     if source.design != "single":
         lines.append(words("reading.design", design=words(f"designs.{source.design}.name")))
     if source.paired_by:
@@ -114,7 +116,7 @@ def column_lines(words: Words, inputs: Sequence[InputFile]) -> list[str]:
 
 
 def model_lines(words: Words, source: Predictions | Evaluation) -> list[str]:
-    task, lines = TASKS[source.task], []
+    task, lines = task_of(source), []
     of_rows = "labels" if task.labels else "values"
     kind = of_rows if task.has_rows else "scores"
     for model in model_rows(source):

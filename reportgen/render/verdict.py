@@ -70,10 +70,10 @@ def _comparison(voice: Voice) -> Iterator[str]:
         )
     closest = e.verdict.standing(e.verdict.recommended or best) or standings[0]
     yield evidence(voice, closest)
-    if has_baseline(e) and (changes := e.model(closest.model).changes):
+    if (has_baseline(e) or voice.task.of_items) and (changes := e.model(closest.model).changes):
         fixed, broken = digits.plain(changes.fixed), digits.plain(changes.broken)
-        yield voice("verdict.changes", model=strong(closest.model), fixed=fixed, broken=broken)
-    if e.subject.trivial.get(e.primary_metric) is not None and closest.outcome != "untested":
+        yield voice("verdict.changes", model=strong(closest.model), reference=reference, fixed=fixed, broken=broken)
+    if voice.task.has_rows and closest.outcome != "untested":
         yield from _level(voice)
 
 

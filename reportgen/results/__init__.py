@@ -34,8 +34,9 @@ from reportgen.results.evaluation import (
     Trend,
     Verdict,
 )
-from reportgen.results.inputs import Design, InputFile, Note, PositiveReason, ScoreKind, UnusedReason
+from reportgen.results.inputs import Design, InputFile, Measure, Note, PositiveReason, ScoreKind, UnusedReason
 from reportgen.results.models import (
+    ByCutoff,
     Changes,
     Confused,
     Diagnosis,
@@ -61,6 +62,7 @@ from reportgen.results.runs import Run, Spread, StoredModel
 
 __all__ = [
     "SCHEMA_VERSION",
+    "ByCutoff",
     "Calibration",
     "CalibrationBin",
     "Changes",
@@ -90,6 +92,7 @@ __all__ = [
     "LastValue",
     "LevelKind",
     "Matched",
+    "Measure",
     "Metrics",
     "Model",
     "NetBenefit",

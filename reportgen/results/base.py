@@ -15,7 +15,7 @@ TestId = Literal[
     "fisher", "chi_square", "chi_square_yates", "wald", "binomial",
     "mcnemar", "delong", "cochran_q", "paired_t", "wilcoxon", "influence",
     "one_sample_t", "fold_t", "fold_t_uncorrected", "t_5x2", "f_5x2",
-    "friedman", "friedman_f", "nemenyi",
+    "friedman", "friedman_f", "nemenyi", "stratified",
 ]  # fmt: skip
 FindingCode = Literal[
     "rows_fell", "baseline_fell", "metric_fell", "slice_fell", "labels_lost", "prevalence_shift", "score_shift",
@@ -112,7 +112,16 @@ class Finding(Record, frozen=True, omit_defaults=True):
 
 def deciding_test(tests: Iterable[Test], pair: set[str], metric: str, models: int) -> Test | None:
     """Of a pair's tests, the one that allows for the most: other data sets, then other folds, then other rows."""
-    order = ["nemenyi"] * (models > 2) + ["fold_t", "delong", "mcnemar", "paired_t", "influence", "wilcoxon"]
+    order = [
+        "stratified",
+        *["nemenyi"] * (models > 2),
+        "fold_t",
+        "delong",
+        "mcnemar",
+        "paired_t",
+        "influence",
+        "wilcoxon",
+    ]
     found = [test for test in tests if test.metric == metric and test.test in order and set(test.models) == pair]
     found.sort(key=lambda test: order.index(test.test))
     if found and "groups_span_folds" in found[0].terms:

@@ -6,7 +6,7 @@ from reportgen.errors import did_you_mean
 from reportgen.options import Direction, Language, TaskName
 from reportgen.results.base import Contrast, Estimate, Finding, Metrics, Record, Test, TestId, deciding_test
 from reportgen.results.curves import RiskCurve
-from reportgen.results.inputs import Design, InputFile, Note, PositiveReason
+from reportgen.results.inputs import Design, InputFile, Measure, Note, PositiveReason
 from reportgen.results.models import Model
 
 SCHEMA_VERSION = 1
@@ -31,6 +31,7 @@ class Settings(Record, frozen=True):
     thresholds: list[str] = []
     """What `--threshold` said, where that was not one number."""
     find_slices: bool = False
+    k: int | None = None
 
 
 class Presentation(Record, frozen=True):
@@ -65,6 +66,9 @@ class Verdict(Record, frozen=True):
     """The leader's primary metric, with an interval that allows for its having been picked."""
     recommended: str | None = None
     """The best model that passed every gate, shows skill, and is shown to be fit to replace the baseline."""
+
+    ranks: dict[str, tuple[int, int]] = {}
+    """For items and queries: the best and the worst rank that the tests leave open for each model."""
 
     def standing(self, model: str) -> Standing | None:
         return next((standing for standing in self.standings if standing.model == model), None)
@@ -221,6 +225,7 @@ class Evaluation(Record, frozen=True, kw_only=True):
     classes: list[str] = []
     positive_label: str | None = None
     positive_reason: PositiveReason | None = None
+    measures: list[Measure] = []
     primary_metric: str
     headline_metrics: list[str]
     design: Design = "single"

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.options import Direction
 from reportgen.results.base import Record
 
 ScoreKind = Literal["probability", "margin", "other"]
@@ -27,3 +28,16 @@ class Note(Record, frozen=True):
 
     code: str
     values: dict[str, str | int | float] = {}
+
+
+class Measure(Record, frozen=True):
+    """A value that each item or query has. Its mean is the metric `id`."""
+
+    id: str
+    column: str = ""
+    """The grade's own name."""
+    low: float = 0.0
+    high: float = 1.0
+    direction: Direction = "higher"
+    right_or_wrong: bool = False
+    """Whether every value is 0 or 1."""

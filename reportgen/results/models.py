@@ -113,6 +113,8 @@ class Changes(Record, frozen=True):
     fixed: int | float
     broken: int | float
     commonest: list[Relabelling] = []
+    quantiles: list[float] = []
+    """Of the differences item by item, at even steps from the lowest to the highest."""
 
 
 class Matched(Record, frozen=True):
@@ -165,6 +167,13 @@ class Forecast(Record, frozen=True):
     last_value: LastValue | None = None
 
 
+class ByCutoff(Record, frozen=True):
+    """Metrics at other values of k."""
+
+    k: list[int]
+    metrics: dict[str, list[Estimate]]
+
+
 class Model(Record, frozen=True):
     name: str
     n: int
@@ -211,3 +220,4 @@ class Model(Record, frozen=True):
     """The independent units that dated rows were put into, where their errors persist."""
     interval_level: float | None = None
     forecast: Forecast | None = None
+    by_cutoff: ByCutoff | None = None

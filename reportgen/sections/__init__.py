@@ -8,6 +8,7 @@ from reportgen.sections import (
     comparison,
     costs,
     curves,
+    cutoffs,
     data,
     examples,
     forecasts,
@@ -29,6 +30,7 @@ SECTIONS = tuple(
     for folder in (
         data,
         metrics,
+        cutoffs,
         residuals,
         forecasts,
         curves,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportgen.results import Contrast, Estimate, Evaluation, Model, Test
-from reportgen.tasks import TASKS
+from reportgen.tasks import task_of
 
 _ALL_PAIRS_UP_TO = 4
 _BY_FOLD = ("fold_t", "fold_t_uncorrected", "t_5x2", "f_5x2")
@@ -16,7 +16,7 @@ def metrics_of(e: Evaluation, section: str) -> list[str]:
     def locked(id: str) -> bool:
         return all((model.metrics[id].reason or "").startswith("needs_") for model in e.models)
 
-    task = TASKS[e.task]
+    task = task_of(e)
     printed = [metric.id for metric in task.suite if metric.section == section] if task.has_rows else []
     return [id for id in printed if id in e.leader.metrics and not locked(id)]
 
@@ -68,7 +68,7 @@ def challenger(e: Evaluation) -> Model:
 
 def changed_parts(e: Evaluation) -> list[ChangedPart]:
     """The challenger's, with the significant falls first and then from the worst change to the best."""
-    model, reference, records = challenger(e), e.model(e.verdict.reference), TASKS[e.task].metrics
+    model, reference, records = challenger(e), e.model(e.verdict.reference), task_of(e).metrics
     theirs = {(piece.column, piece.level): piece.metrics for piece in e.slices if piece.model == reference.name}
     parts = [
         ChangedPart(

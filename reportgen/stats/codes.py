@@ -39,3 +39,18 @@ def rows_by_code(codes: Array) -> dict[int, Array]:
     # NumPy sorts small integers by radix.
     order = np.argsort(dense.astype(np.min_scalar_type(len(used))), kind="stable")
     return dict(zip(used.tolist(), np.split(order, np.cumsum(np.bincount(dense))[:-1]), strict=True))
+
+
+def occurrence(codes: Array) -> Array:
+    """For each row, how many earlier ones have its code."""
+    order = np.argsort(codes, kind="stable")
+    earlier = np.empty(len(codes), np.intp)
+    earlier[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return earlier
+
+
+def first_rows(codes: Array, count: int) -> Array:
+    """For each code below `count`, the first row that has it, or -1."""
+    rows = np.full(count, -1)
+    rows[codes[::-1]] = np.arange(len(codes))[::-1]
+    return rows

@@ -74,6 +74,8 @@ class Task:
     """Whether each row has exactly one class."""
     positive_class: bool = False
     """Whether there are two classes, one of which is to be detected."""
+    of_items: bool = False
+    """Whether each row already says how well it was answered, so that it has no truth."""
     check: Callable[[ModelPredictions], None] = lambda _: None
     """Refuses rows that the metrics could not be computed on."""
 
@@ -87,6 +89,7 @@ class Task:
 
     def metric(self, id: str, where: str) -> Metric:
         """The metric that a user asked for in `where`."""
+        id = next((metric.id for metric in self.suite if metric.grade.casefold() == id.casefold() != ""), id)
         if id not in self.metrics:
             hint = did_you_mean(id, self.metrics) or f" There are: {', '.join(self.metrics)}."
             raise InputError(f"{where}: a {self.name} report has no metric {id!r}.{hint}")

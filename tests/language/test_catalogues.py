@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 
 from reportgen.language.catalogue import catalogue
-from reportgen.language.voice import Words
+from reportgen.language.voice import UNITS, Words
 from reportgen.results import Design
 from reportgen.tasks import TASKS
 from tests.support import ROOT
@@ -14,7 +14,7 @@ ENGLISH = catalogue("en")
 
 
 def placeholders(entry):
-    return {name for _, name, _, _ in Formatter().parse(entry) if name}
+    return {name for _, name, _, _ in Formatter().parse(entry) if name} - set(UNITS)
 
 
 def test_chinese_has_the_same_keys_and_placeholders():

@@ -12,7 +12,7 @@ from scipy.special import logit
 from sklearn import metrics as sk
 from statsmodels.stats.weightstats import DescrStatsW
 
-from tests.metrics.samples import task_of
+from reportgen.tasks import TASKS
 
 
 def _sklearn(function, of="p", **options):
@@ -206,7 +206,18 @@ REFERENCES = {
 }
 
 
-def reference(sample, id):
+def _mean_of_column(position):
+    return lambda sample, w, **_: DescrStatsW(sample.rows.values[:, position], w).mean
+
+
+# tests/stats/test_retrieval.py holds the values of single queries and items against trec_eval and enumeration.
+REFERENCES |= {
+    task: {id: _mean_of_column(position) for position, id in enumerate(TASKS[task].metrics)}
+    for task in ("graded", "retrieval")
+}
+
+
+def reference(task, sample, id):
     rows, mass = sample.rows, sample.weighting.mass
     w = np.ones(len(rows)) if mass is None else mass
-    return REFERENCES[task_of(sample)][id](y=rows.truth, p=rows.predicted, s=rows.scores, w=w, sample=sample)
+    return REFERENCES[task][id](y=rows.truth, p=rows.predicted, s=rows.scores, w=w, sample=sample)

@@ -9,7 +9,7 @@ from reportgen.metrics.samples import Context
 from reportgen.predictions import Factor, Rows
 from reportgen.tasks import TASKS
 
-CLASSES = {"binary": 2, "multiclass": 7, "multilabel": 4, "regression": 0}
+CLASSES = {"binary": 2, "multiclass": 7, "multilabel": 4, "regression": 0, "graded": 0, "retrieval": 0}
 RECORDS = [(task, id) for task in CLASSES for id in TASKS[task].metrics]
 REPEATS = 3
 
@@ -18,6 +18,10 @@ def _outputs(task, truth, rng, ties):
     def noise(*shape):
         return rng.normal(size=shape).round(1) if ties else rng.normal(size=shape)
 
+    if TASKS[task].of_items:
+        values = rng.random((len(truth), len(TASKS[task].suite))).round(1 if ties else 12)
+        values[:, 0] = values[:, 0] > 0.3 if task == "graded" else values[:, 0]
+        return {"predicted": values[:, 0], "values": values}
     if task == "regression":
         predicted = truth + 0.2 + noise(len(truth))
         return {"predicted": predicted, "bounds": predicted[:, None] + np.outer(truth / 9, [-1.03, 0.013, 1.21])}
@@ -34,7 +38,9 @@ def _outputs(task, truth, rng, ties):
 def make(task, metric=None, seed=0, *, n=120, ties=True, weights=False, counts=False, groups=False):
     """A sample for this metric. For one that needs repeats, each case is predicted three times."""
     rng, k = np.random.default_rng(seed), CLASSES[task]
-    if task == "regression":
+    if TASKS[task].of_items:
+        truth = np.zeros(n)
+    elif task == "regression":
         truth = rng.normal(9, 1.5, n).round(1 if ties else 12)
     elif task == "multiclass":
         truth = rng.permutation(np.r_[np.arange(3 * k) % k, rng.choice(k, n - 3 * k, p=softmax(-np.arange(k) / 4))])

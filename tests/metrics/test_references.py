@@ -18,4 +18,4 @@ def test_value(task, id):
     metric = TASKS[task].metrics[id]
     for seed, variant in enumerate(VARIANTS):
         sample = make(task, metric, seed, **variant)
-        assert metric.value(sample) == pytest.approx(reference(sample, id), rel=1e-7), variant
+        assert metric.value(sample) == pytest.approx(reference(task, sample, id), rel=1e-7), variant

@@ -1,6 +1,7 @@
 """Truth and predictions as the arrays that each task calls for."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -117,9 +118,21 @@ class LabelSets(Quantities):
         return Encoded([replace(m.converted(flags), score_kind=kind(m)) for m in models], self.classes.names)
 
 
+class ItemValues(Quantities):
+    def settled(self, models: list[EncodedModel]) -> Encoded:
+        def with_values(rows: Rows, measured: Rows | None) -> Rows:
+            assert measured is not None and rows.positions is not None
+            own = measured if len(rows) == len(measured) else measured[rows.positions]
+            return replace(rows, values=own.values, by_chance=own.by_chance, by_cutoff=own.by_cutoff)
+
+        return Encoded([m.converted(partial(with_values, measured=m.output.measured)) for m in models], ())
+
+
 ENCODINGS: dict[TaskName, type[Quantities]] = {
     "binary": TwoClasses,
     "multiclass": ManyClasses,
     "multilabel": LabelSets,
     "regression": Quantities,
+    "graded": ItemValues,
+    "retrieval": ItemValues,
 }

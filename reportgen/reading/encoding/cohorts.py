@@ -55,13 +55,13 @@ class Cohort:
 def find_cohorts(
     table: TablePlan, truth: Array, groups: Array | None, ids: Array | None, options: Options, notes: list[Note]
 ) -> Iterator[Cohort]:
-    design, timing = table.design, table.design.timing
+    design, timing, measured = table.design, table.design.timing, table.outputs[0].measured
     rows = Rows(
         truth,
         weights=None if design.weights is None else design.weights.numbers,
         counts=None if design.counts is None else design.counts.numbers,
         groups=groups,
-        positions=np.arange(len(truth)) if options.examples or options.find_slices else None,
+        positions=np.arange(len(truth)) if options.examples or options.find_slices or measured else None,
         folds=design.factors.get("fold"),
         repeats=design.factors.get("repeat"),
         datasets=design.factors.get("dataset"),

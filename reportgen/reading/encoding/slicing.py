@@ -41,7 +41,7 @@ def features(plan: TablePlan) -> dict[str, Factor | Array]:
     """The columns that have no role, without ids, free text, and what may be worked out from the predictions."""
     table = plan.input.table
     idle = [name for name, why in plan.unused.items() if why in ("no_role", "not_borne_out") and name in table.names]
-    names = [name for name in idle if not parse_name(name).predictive]
+    names = [name for name in idle if not parse_name(name).predictive and name not in table.wordy]
     if len(names) > limits.SEARCHED_COLUMNS:
         raise InputError(
             f"{table.file} has {len(names):,} columns to search; the limit for --find-slices is "

@@ -14,7 +14,7 @@ from reportgen.reading.roles.truth import truth_candidates
 from reportgen.reading.table.column import Column
 from reportgen.reading.table.inputs import Input
 from reportgen.reading.table.table import Table, unclaimed
-from reportgen.reading.vocabulary import METRICS, SUMMARIES, parse_name, squash
+from reportgen.reading.vocabulary import METRICS, SUMMARIES, names_an_item, parse_name, squash
 from reportgen.reading.wording import listed
 from reportgen.stats.codes import combine, first_repeated
 
@@ -101,8 +101,12 @@ def _keys_and_scores(table: Table, options: Options) -> tuple[dict[str, Column],
     keys = _keys(table, options)
     rest = [column for column in table.columns(unclaimed(table, options)) if column not in keys.values()]
     words = [column for column in rest if not column.numeric and column.factor.levels]
+    ids = [column for column in rest if parse_name(column.name).role == "key" or names_an_item(column.name)]
+    rest = [column for column in rest if column not in ids]
     if options.id is not None:
         keys["dataset"] = table[table.require(options.id, "--id")]
+    elif ids and not _has_blocks(keys):
+        keys["dataset"] = ids[0]
     elif words and (not _has_blocks(keys) or words[0].name == table.names[0]):
         keys.setdefault("dataset", words[0])
     given = table.columns([table.require(name, "--score") for name in options.score])

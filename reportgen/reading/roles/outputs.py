@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.options import Options
+from reportgen.predictions import Rows
 from reportgen.reading.roles.candidates import Candidate, Inspector, Slot, alike, is_code_of
 from reportgen.reading.roles.label_sets import holds_flags, label_sets
 from reportgen.reading.roles.likeness import agreement, as_numbers, hits, is_same_score
@@ -50,10 +51,14 @@ class Output:
     about: str | None = None
     """The class that a lone score's name speaks of."""
     bounds: tuple[Bound, ...] = ()
+    measured: Rows | None = None
+    """For graded items and queries: the values of all rows of the table, of which `pred` is the first."""
+    role: str = "pred"
+    """What provenance calls `pred`."""
 
     @property
     def columns(self) -> dict[str, list[str]]:
-        columns = {role: c.sources for role, c in (("pred", self.pred), ("score", self.score)) if c is not None}
+        columns = {role: c.sources for role, c in ((self.role, self.pred), ("score", self.score)) if c is not None}
         for at, (column, share) in enumerate(self.bounds):
             if column is not self.pred:
                 columns.setdefault("lower" if (at == 0 if share is None else share < 0.5) else "upper", []).append(

@@ -7,6 +7,7 @@ import msgspec
 
 from reportgen.errors import InputError
 from reportgen.options import Options, TaskName
+from reportgen.predictions import Cutoffs
 from reportgen.reading import limits
 from reportgen.reading.roles.bounds import find_families, lone_medians, with_bounds
 from reportgen.reading.roles.candidates import Inspector
@@ -23,7 +24,7 @@ from reportgen.reading.table.column import Column
 from reportgen.reading.table.inputs import Input
 from reportgen.reading.table.table import Table, unclaimed
 from reportgen.reading.vocabulary import parse_name
-from reportgen.results import Note, UnusedReason
+from reportgen.results import Measure, Note, UnusedReason
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class TablePlan:
 
     @property
     def roles(self) -> dict[str, list[str]]:
-        roles = {} if self.joined else {"truth": self.truth.sources}
+        roles = {} if self.joined or self.outputs[0].measured else {"truth": self.truth.sources}
         for output in self.outputs:
             for role, names in output.columns.items():
                 roles[role] = roles.get(role, []) + names
@@ -52,6 +53,10 @@ class Plan:
     task: TaskName
     classes: Classes
     tables: Sequence[TablePlan]
+    measures: tuple[Measure, ...] = ()
+    cutoffs: Cutoffs | None = None
+    files: Sequence[tuple[Input, dict[str, list[str]]]] = ()
+    """Each input with its roles, where the tables were made from them."""
 
 
 def make_plan(inputs: Sequence[Input], truths: Table | None, options: Options, notes: list[Note]) -> Plan:
@@ -62,7 +67,7 @@ def make_plan(inputs: Sequence[Input], truths: Table | None, options: Options, n
         tables = [
             replace(t, outputs=[Output(o.name, o.pred or o.score, bounds=o.bounds) for o in t.outputs]) for t in tables
         ]
-    tables = [_with_reasons(table, options, notes) for table in _grouped_alike(tables)]
+    tables = [_with_reasons(table, options, notes) for table in grouped_alike(tables)]
     if not classes.names:
         for table in tables:
             check_one_target(table.input.table, table.truth, table.unused, table.design.by, notes)
@@ -78,7 +83,7 @@ def _with_reasons(plan: TablePlan, options: Options, notes: list[Note]) -> Table
     return replace(plan, unused=reasons(Inspector(table, plan.truth, options), names, plan.outputs, options, notes))
 
 
-def _grouped_alike(tables: Sequence[TablePlan]) -> Sequence[TablePlan]:
+def grouped_alike(tables: Sequence[TablePlan]) -> Sequence[TablePlan]:
     """Where one file shows that patients have several rows, the others must say whose their rows are."""
     shown = next((table.design.group for table in tables if table.design.group), None)
     if shown is None:

@@ -94,7 +94,7 @@ def find_truth(table: Table, options: Options, others: Sequence[str] = ()) -> Co
     if not names:
         raise InputError(
             f"{table.file}: no column's name says that it is the truth. Name it with --truth, or give a --truth-file. "
-            f"{table.contents}"
+            f"If the rows are already graded, give --grade. {table.contents}"
         )
     columns = table.columns(names)
     if len(columns) == 1:

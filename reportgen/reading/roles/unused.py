@@ -33,7 +33,7 @@ def reasons(
     inspector: Inspector, names: Sequence[str], outputs: Sequence[Output], options: Options, notes: list[Note]
 ) -> dict[str, UnusedReason]:
     table, used = inspector.table, columns_of(outputs)
-    found = {name: _by_name(name) for name in [*names, *table.passed_over]}
+    found = {name: reason_by_name(name) for name in [*names, *table.passed_over]}
     named = [name for name in names if parse_name(name).predictive or parse_name(name).doubtful]
     if options.pred or options.score:
         return found | dict.fromkeys(named, "declined")
@@ -47,7 +47,7 @@ def reasons(
     return found | dict.fromkeys(rivals, "like_prediction")
 
 
-def _by_name(column: str) -> UnusedReason:
+def reason_by_name(column: str) -> UnusedReason:
     name = parse_name(column)
     if name.role == "aside" and not name.has(PREDICTIVE) and name.has(MEASURES | {"date"}):
         return "no_role"

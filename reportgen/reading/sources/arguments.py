@@ -22,8 +22,20 @@ from reportgen.reading.sources.raw import columnar
 
 FRAME_OPTIONS = "reportgen"
 """The key, in a DataFrame's `attrs`, of options that its maker knows and its values may not show."""
-_SINGLE_COLUMNS = ("truth", "id", "model_column", "fold", "repeat", "split", "group", "weight", "count", "time")
-_COLUMNS = (*_SINGLE_COLUMNS, "pred", "score", "by", "lower", "upper")
+_SINGLE_COLUMNS = (
+    "truth",
+    "id",
+    "model_column",
+    "fold",
+    "repeat",
+    "split",
+    "group",
+    "weight",
+    "count",
+    "time",
+    "query",
+)
+_COLUMNS = (*_SINGLE_COLUMNS, "pred", "score", "grade", "by", "lower", "upper")
 _IN_MEMORY = "data"
 _ONLY_MODEL = "model"
 
@@ -53,6 +65,7 @@ def gather(inputs: Sequence[object], keywords: Mapping[str, object]) -> tuple[li
     options |= {key: key for key in arrays}
     models = _take_models(options, arrays, named_only=bool(tables))
     _take_slices(options, arrays)
+    _take_grades(options, arrays)
     if not arrays:
         return list(tables), options
     frames = {f"table {at + 1}": value for at, value in enumerate(inputs) if is_frame(value)}
@@ -145,3 +158,11 @@ def _take_slices(options: dict[str, object], arrays: dict[str, object]) -> None:
     slices = {f"{name} (by)" if name in arrays else name: values for name, values in slices.items()}
     arrays |= slices
     options["by"] = list(slices)
+
+
+def _take_grades(options: dict[str, object], arrays: dict[str, object]) -> None:
+    value: Any = options.get("grade")
+    if _is_array(value) and not (_are_names(value) and len(set(value)) == len(value)):
+        named = {str(name): own for name, own in value.items()} if isinstance(value, Mapping) else {"grade": value}
+        arrays |= named
+        options["grade"] = list(named)

@@ -11,12 +11,12 @@ from reportgen.reading.limits import check_rows
 from reportgen.reading.sources.arrow import Arrow
 from reportgen.reading.sources.content import Content, refusing_damage
 from reportgen.reading.sources.folders import delta_table
-from reportgen.reading.sources.raw import Columnar
-from reportgen.reading.sources.values import Values, is_spark_vector, values_of_arrow
+from reportgen.reading.sources.raw import Columnar, is_wordy
+from reportgen.reading.sources.values import Values, is_spark_vector, is_text, values_of_arrow
 
 
-def columns_of_arrow(file: str, schema: Any, read_field: Callable[[str], Arrow]) -> Columnar:
-    """`read_field` gives one of the schema's own fields. Those nested in it are named `a.b`."""
+def columns_of_arrow(file: str, schema: Any, read_field: Callable[[str], Arrow], head: Any = None) -> Columnar:
+    """`read_field` gives one of the schema's own fields. Nested ones are named `a.b`. `head` is the first rows."""
     paths = dict(_leaves(schema, ()))
 
     def read_one(name: str) -> Values:
@@ -28,7 +28,9 @@ def columns_of_arrow(file: str, schema: Any, read_field: Callable[[str], Arrow])
         pa.default_memory_pool().release_unused()
         return values
 
-    return Columnar(file, list(paths), lambda names: {name: read_one(name) for name in names})
+    texts = [field.name for field in (() if head is None else head.schema) if is_text(field.type)]
+    wordy = frozenset(name for name in texts if is_wordy(head.column(name).to_pylist()))
+    return Columnar(file, list(paths), lambda names: {name: read_one(name) for name in names}, wordy=wordy)
 
 
 def _leaves(fields: Any, above: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -52,9 +54,11 @@ def read_parquet(content: Content) -> Columnar:
     from pyarrow.parquet import ParquetFile
 
     with content.open_arrow() as stream:
-        parquet = ParquetFile(stream)
+        parquet = ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
         check_rows(content.file, parquet.metadata.num_rows)
-        return columns_of_arrow(content.file, parquet.schema_arrow, _by_column(content, ParquetFile))
+        texts = [field.name for field in parquet.schema_arrow if is_text(field.type)]
+        head = next(parquet.iter_batches(100, columns=texts), None) if texts else None
+        return columns_of_arrow(content.file, parquet.schema_arrow, _by_column(content, ParquetFile), head)
 
 
 def read_orc(content: Content) -> Columnar:

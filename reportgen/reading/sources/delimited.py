@@ -14,7 +14,7 @@ from reportgen.options import Options
 from reportgen.reading import limits
 from reportgen.reading.numerals import Mark, decimal_mark, parse_number
 from reportgen.reading.sources.content import Content
-from reportgen.reading.sources.raw import Columnar, Header, NoRowsError, Sheet, Sheets, unique_names
+from reportgen.reading.sources.raw import Columnar, Header, NoRowsError, Sheet, Sheets, is_wordy, unique_names
 from reportgen.reading.sources.values import Values, values_of_arrow
 from reportgen.reading.wording import quoted
 
@@ -67,7 +67,8 @@ def read_delimited(content: Content, options: Options) -> Sheets:
         mark = decimal_mark(cell for row in examples for cell in row[:50] if "," in cell) or "."
         offset, quoted = sum(map(len, raw[:skipped])), dialect.quote.encode() in head
         body = _Body(content, dialect, header, offset, mark, examples, quoted, options.task in _OF_CLASSES)
-        return Columnar(content.file, header.names, body.read, skipped + 1, mark, peek=body.peek)
+        wordy = frozenset(name for name, *cells in zip(header.names, *examples, strict=True) if is_wordy(cells))
+        return Columnar(content.file, header.names, body.read, skipped + 1, mark, peek=body.peek, wordy=wordy)
 
     commented = dialect.split([lines[0][2:]])[0] if lines[0].startswith("# ") else []
     return Sheets(content.file, [Sheet("", rows, below, arff, commented[0] if commented else ())])
@@ -172,7 +173,8 @@ class _Body:
             stream,
             pyarrow.csv.ReadOptions(
                 column_names=self.header.names,
-                use_threads=not careful,
+                # Threads read far ahead, and would hold all of a file of long texts.
+                use_threads=not careful and not any(map(is_wordy, zip(*self.examples, strict=True))),
                 block_size=2**26 if careful else max(2**20, 2**14 * min(len(self.header.names), 2**10)),
             ),
             pyarrow.csv.ParseOptions(

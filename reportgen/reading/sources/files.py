@@ -17,6 +17,7 @@ from reportgen.reading.sources.raw import Columnar
 from reportgen.reading.sources.values import Values
 
 STDIN = "-"
+_LARGE_JSON = 2**24
 _STDIN_DESCRIPTOR = 0
 
 Declared = tuple[str, str | None, str | None]
@@ -67,6 +68,11 @@ def possible_json(sources: Iterable[Data]) -> Iterator[tuple[str, bytes]]:
             yield str(origin.path or "stdin"), origin.content
         elif isinstance(origin, Path) and origin.suffix.lower() == ".json":
             with suppress(OSError):
+                with origin.open("rb") as stream:
+                    # A log of gigabytes is not read whole for this. The key may be in UTF-16.
+                    large = origin.stat().st_size > _LARGE_JSON
+                    if large and b'"schema_version"' not in stream.read(4096).replace(b"\0", b""):
+                        continue
                 yield str(origin), origin.read_bytes()
 
 
@@ -118,6 +124,8 @@ def expand(sources: Iterable[Source]) -> list[Data]:
 
 def _matches(given: str) -> list[Path]:
     path = Path(os.path.expanduser(given))
+    if os.path.isdir(path) and (logs := [*path.glob("samples_*.jsonl"), *path.glob("*/samples_*.jsonl")]):
+        return sorted(logs)
     if os.path.exists(path) and given:
         inside = sorted(visible(path), key=lambda file: natural_order(file.name)) if path.is_dir() else []
         if (

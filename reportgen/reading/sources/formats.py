@@ -20,8 +20,11 @@ from reportgen.reading.sources.content import (
     refusing_damage,
 )
 from reportgen.reading.sources.delimited import read_delimited
+from reportgen.reading.sources.json_lines import Lines
 from reportgen.reading.sources.json_text import read_json
+from reportgen.reading.sources.logs import read_log
 from reportgen.reading.sources.raw import VALUES, NamedArrays, Raw
+from reportgen.reading.sources.trec import read_trec
 from reportgen.reading.sources.workbook import read_workbook
 from reportgen.results import Note
 
@@ -46,6 +49,11 @@ def read_raw(content: Content, options: Options, notes: list[Note]) -> Raw:
             return read_workbook(content, options)
         if members and all(member.endswith(".npy") for member in members):
             return _read_numpy(content)
+        if any(member.startswith("_journal/") for member in members):
+            raise InputError(
+                f"{content.file} is an Inspect log in its packed format. Write it as JSON with: inspect log convert "
+                f"--to json --output-dir json {content.file}"
+            )
         content = only_member(content, members)
     start = content.head(8)
     for magic, reader in _TYPED.items():
@@ -61,7 +69,9 @@ def read_raw(content: Content, options: Options, notes: list[Note]) -> Raw:
     text = as_utf8(content, encoding, given=options.encoding is not None)
     if (name := codecs.lookup(encoding).name) not in ("utf-8", "utf-8-sig", "ascii"):
         notes.append(Note("encoding", {"file": content.file, "encoding": name}))
-    return read_json(text) if _JSON.match(text.head(4096)) else read_delimited(text, options)
+    if _JSON.match(text.head(4096)):
+        return read_log(text) or Lines.found_in(text) or read_json(text)
+    return read_trec(text) or read_delimited(text, options)
 
 
 def _read_numpy(content: Content) -> NamedArrays:

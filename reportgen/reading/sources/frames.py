@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from reportgen.errors import InputError
 from reportgen.reading.sources.arrow_files import columns_of_arrow
-from reportgen.reading.sources.raw import Columnar, unique_names
+from reportgen.reading.sources.raw import Columnar, is_wordy, unique_names
 from reportgen.reading.sources.values import Values, text_of, values_of_arrow, values_of_numpy, values_of_objects
 
 
@@ -50,7 +50,7 @@ def as_frame(value: Any) -> Any:
 def columns_of_frame(file: str, frame: Any) -> Columnar:
     if isinstance(frame, pa.Table):
         frame = frame.rename_columns(unique_names(frame.column_names))
-        return columns_of_arrow(file, frame.schema, frame.column)
+        return columns_of_arrow(file, frame.schema, frame.column, frame[:100])
     if isinstance(frame, Records):
         if not all(isinstance(row, Mapping) for row in frame.rows):
             raise InputError("The rows are dicts at first, and then something else.")
@@ -65,7 +65,8 @@ def columns_of_frame(file: str, frame: Any) -> Columnar:
     spelled = (" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names)
     values = [*levels, *(frame.iloc[:, at] for at in range(frame.shape[1]))]
     columns = dict(zip(unique_names(spelled), values, strict=True))
-    return Columnar(file, list(columns), lambda names: {n: values_of(n, columns[n]) for n in names})
+    wordy = frozenset(n for n, own in columns.items() if own.dtype.kind == "O" and is_wordy(list(own.array[:100])))
+    return Columnar(file, list(columns), lambda names: {n: values_of(n, columns[n]) for n in names}, wordy=wordy)
 
 
 def headers_of(value: Any) -> tuple[str, ...] | None:

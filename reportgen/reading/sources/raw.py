@@ -7,10 +7,12 @@ from typing import Any
 from reportgen.errors import InputError
 from reportgen.predictions import Array
 from reportgen.reading.numerals import Mark
-from reportgen.reading.sources.values import Values
+from reportgen.reading.sources.json_lines import Lines
+from reportgen.reading.sources.values import Values, values_of_objects
 from reportgen.reading.wording import quoted
 
 Reader = Callable[[list[str]], Mapping[str, Values]]
+LONG_TEXT = 150
 UNNAMED = "Unnamed: {}"
 NUMBERED = "column{}"
 VALUES = "values"
@@ -38,6 +40,8 @@ class Columnar:
     """What the file has beside its columns."""
     peek: Reader | None = None
     """Reads only the first rows, for a format where all of them cost a pass over the file."""
+    wordy: frozenset[str] = frozenset()
+    """The columns of long texts, which are not read on the off chance."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ class NamedArrays:
     """Arrays of objects, which are never opened."""
 
 
-Raw = Columnar | Sheets | Document | NamedArrays
+Raw = Columnar | Sheets | Document | Lines | NamedArrays
 
 
 def columnar(file: str, columns: Mapping[str, Values]) -> Columnar:
@@ -105,3 +109,14 @@ def unique_names(header: Iterable[str]) -> list[str]:
             name = f"{name} ({position + 1})"
         names[name] = None
     return list(names)
+
+
+def is_wordy(examples: Sequence[object]) -> bool:
+    texts = [cell for cell in examples if isinstance(cell, str) and not cell.startswith(("[", "tensor("))]
+    return sum(map(len, texts)) > LONG_TEXT * len(examples)
+
+
+def lazy_columns(file: str, columns: Mapping[str, Sequence[Any]]) -> Columnar:
+    """Of Python's values, which are converted when they are asked for."""
+    wordy = frozenset(name for name, values in columns.items() if is_wordy(values[:100]))
+    return Columnar(file, list(columns), lambda names: {n: values_of_objects(columns[n]) for n in names}, wordy=wordy)

@@ -91,7 +91,8 @@ def values_of_objects(values: Sequence[Any]) -> Values:
         return values_of_objects([value and _dense(value) for value in values])
     if kinds == {str}:
         return from_texts(values)
-    if kinds <= {float, int, type(None)} and float in kinds and all(abs(v) < 2**53 for v in values if type(v) is int):
+    exact = int not in kinds or float not in kinds or all(abs(v) < 2**53 for v in values if type(v) is int)
+    if kinds <= {float, int, type(None)} and float in kinds and exact:
         return np.array(values, dtype=np.float64)
     if kinds in ({int}, {bool}) or (kinds <= {list, tuple, np.ndarray} and len(set(map(len, values))) == 1):
         try:
@@ -139,4 +140,6 @@ def take(cells: Values, rows: Array) -> Values:
     if isinstance(cells, np.ndarray) and (found.all() or cells.dtype.kind == "f" or cells.ndim == 2):
         taken = cells[rows]
         return taken if found.all() else np.where(found.reshape(-1, *[1] * (cells.ndim - 1)), taken, np.nan)
-    return as_text(cells).take(from_numpy(np.maximum(rows, 0), found))
+    indices = from_numpy(np.maximum(rows, 0), found)
+    few = not isinstance(cells, np.ndarray) and pa.types.is_dictionary(cells.type)
+    return as_text(cells.take(indices)) if few else as_text(cells).take(indices)

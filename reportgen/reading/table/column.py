@@ -86,7 +86,7 @@ class Column:
         raise InputError(f"{self.locate(row)}: column {quoted(self.name)} holds {shown}, {cause}")
 
     @cached_property
-    def _encoded(self) -> tuple[Array, Arrow]:
+    def encoded(self) -> tuple[Array, Arrow]:
         if not isinstance(self.cells, np.ndarray):
             return encode(self.cells)
         return encode(forms.as_text(self.cells) if self.cells.ndim == 2 else from_numpy(self.cells))
@@ -94,12 +94,12 @@ class Column:
     @property
     def distinct(self) -> int:
         """How many spellings there are. Cheaper than `factor`, where they may be millions."""
-        return len(self._encoded[1])
+        return len(self.encoded[1])
 
     @cached_property
     def factor(self) -> Factor:
         """The cells as written, without stray spaces and invisible characters. Empty cells are missing."""
-        codes, values = self._encoded
+        codes, values = self.encoded
         if values.type == pa.float32():
             values = values.cast(pa.string())
         return relabel(Factor(codes, tuple(map(forms.text_of, values.to_pylist()))), _stripped)
@@ -170,7 +170,7 @@ class Column:
     def _cast(self) -> Array | None:
         """Arrow's reading of plain numbers and of dollars, which is many times quicker than ours."""
         cells: Arrow = self.cells
-        codes, texts = (None, cells) if forms.is_text(cells.type) else self._encoded
+        codes, texts = (None, cells) if forms.is_text(cells.type) else self.encoded
         texts = pc.utf8_trim_whitespace(texts)
         if "$" in self.text(0):
             dollars = pc.match_substring_regex(texts, r"^-?\$\d{1,3}(,?\d{3})*(\.\d+)?$")
@@ -185,7 +185,7 @@ class Column:
     def currencies(self) -> set[str]:
         if isinstance(self.cells, np.ndarray) or not re.search(CURRENCY, "".join(self._examples)):
             return set()
-        return set(re.findall(CURRENCY, "".join(self._encoded[1].drop_null().to_pylist())))
+        return set(re.findall(CURRENCY, "".join(self.encoded[1].drop_null().to_pylist())))
 
     @property
     def empty(self) -> bool:
@@ -260,7 +260,7 @@ class Column:
         null = bool(re.fullmatch(pattern, ""))
         if forms.is_text(self.cells.type):
             return to_numpy(pc.match_substring_regex(self.cells, whole), null=null)
-        codes, values = self._encoded
+        codes, values = self.encoded
         found = np.append(to_numpy(pc.match_substring_regex(values, whole)), null)
         return found[codes] if found[:-1].any() else (codes < 0) & null
 

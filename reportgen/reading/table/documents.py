@@ -5,9 +5,11 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.reading import limits
+from reportgen.reading.sources.content import refusing_damage
+from reportgen.reading.sources.json_lines import Lines
 from reportgen.reading.sources.json_text import too_deep
-from reportgen.reading.sources.raw import VALUES, Columnar, Document, columnar
-from reportgen.reading.sources.values import is_spark_vector, values_of_objects
+from reportgen.reading.sources.raw import VALUES, Columnar, Document, columnar, is_wordy, lazy_columns
+from reportgen.reading.sources.values import Values, concatenate, is_spark_vector, values_of_objects
 from reportgen.reading.vocabulary import parse_name
 from reportgen.reading.wording import listed
 
@@ -19,7 +21,35 @@ def table_in_document(document: Document) -> Columnar:
         raise too_deep(document.file) from None
     if len(set(map(len, flat.values()))) > 1:
         return columnar(document.file, flat)
-    return Columnar(document.file, list(flat), lambda names: {name: values_of_objects(flat[name]) for name in names})
+    return lazy_columns(document.file, flat)
+
+
+def table_in_lines(lines: Lines) -> Columnar:
+    """The first lines show which fields are nested, and those are named `a.b`."""
+    file, first = lines.content.file, _of_records(lines.first_records())
+    try:
+        examples = {key: dict(_flatten({key: values}, "")) for key, values in first.items()}
+    except RecursionError:
+        raise too_deep(file) from None
+    owners = {name: key for key in lines.keys(list(first)) for name in examples.get(key) or [key]}
+
+    def read(names: list[str]) -> dict[str, Values]:
+        parts: dict[str, list[Values]] = {name: [] for name in names}
+        with refusing_damage(file):
+            for block in lines.values(list(dict.fromkeys(owners[name] for name in names))):
+                for name, key in ((name, owners[name]) for name in names if block[owners[name]]):
+                    own = block[key] if name == key else [_inner(value, name[len(key) + 1 :]) for value in block[key]]
+                    parts[name].append(values_of_objects(own))
+        return {name: own[0] if len(own) == 1 else concatenate(own) for name, own in parts.items()}
+
+    wordy = frozenset(name for own in examples.values() for name, values in own.items() if is_wordy(values))
+    return Columnar(file, list(owners), read, wordy=wordy)
+
+
+def _inner(value: Any, path: str) -> Any:
+    if not isinstance(value, dict) or path in value:
+        return value[path] if isinstance(value, dict) else None
+    return next((_inner(own, path[len(key) + 1 :]) for key, own in value.items() if path.startswith(key + ".")), None)
 
 
 def _columns(file: str, document: Any) -> dict[str, list[Any]]:

@@ -43,11 +43,14 @@ class Input:
     files: tuple[File, ...]
     models: tuple[Declared, ...] = ()
     in_parts: bool = False
+    place: str = ""
+    """Its whole path, which no report shows."""
+    given_name: str | None = None
 
 
 def open_inputs(sources: Iterable[Source], options: Options, hasher: Executor, notes: list[Note]) -> list[Input]:
     given = expand(sources)
-    shown = _shortest_names([_place(data) for data in given])
+    shown = shortest_names([_place(data) for data in given])
     inputs = [_open(data, name, options, hasher, notes) for data, name in zip(given, shown, strict=True)]
     sets: dict[object, list[int]] = {}
     for position, data in enumerate(given):
@@ -55,9 +58,12 @@ def open_inputs(sources: Iterable[Source], options: Options, hasher: Executor, n
         one_each = data.name is not None or len(options.name) == len(given) or _place(data) == pattern
         sets.setdefault(position if one_each else pattern, []).append(position)
     merged = [_merge([inputs[at] for at in ats], [_place(given[at]) for at in ats]) for ats in sets.values()]
-    stems = _shortest_names([_SUFFIXES.sub("", one.name, count=1) or one.name for one in merged])
+    stems = shortest_names([_SUFFIXES.sub("", one.name, count=1) or one.name for one in merged])
     firsts = [given[positions[0]] for positions in sets.values()]
-    return [replace(one, name=data.name or stem) for one, data, stem in zip(merged, firsts, stems, strict=True)]
+    return [
+        replace(one, name=data.name or stem, place=one.name, given_name=data.name)
+        for one, data, stem in zip(merged, firsts, stems, strict=True)
+    ]
 
 
 def _place(data: Data) -> str:
@@ -67,7 +73,7 @@ def _place(data: Data) -> str:
     return as_unicode(path.absolute().as_posix()) if path else "stdin"
 
 
-def _shortest_names(places: Sequence[str]) -> list[str]:
+def shortest_names(places: Sequence[str]) -> list[str]:
     """Each path's last part, with as many of its folders as tell it from the others."""
     paths = [tuple(part for part in place.split("/") if part not in ("", "..")) or (place,) for place in places]
     names = []

@@ -8,9 +8,10 @@ from reportgen.options import Options
 from reportgen.reading.limits import check_rows
 from reportgen.reading.sources.content import Content, refusing_damage
 from reportgen.reading.sources.formats import read_raw
+from reportgen.reading.sources.json_lines import Lines
 from reportgen.reading.sources.raw import Columnar, Document, NamedArrays, Sheets, columnar
 from reportgen.reading.sources.values import text_of, values_of_numpy
-from reportgen.reading.table.documents import table_in_document
+from reportgen.reading.table.documents import table_in_document, table_in_lines
 from reportgen.reading.table.header import table_below_header
 from reportgen.reading.table.table import Table, named_columns
 from reportgen.reading.table.tidy import tidy
@@ -28,6 +29,8 @@ def read_table(content: Content, options: Options, notes: list[Note]) -> Table:
                 table = tidy(Table.of(table_below_header(raw, options)), options, notes)
             case Document():
                 table = Table.of(table_in_document(raw))
+            case Lines():
+                table = Table.of(table_in_lines(raw))
             case NamedArrays():
                 table = Table.of(_table_in_arrays(raw, options))
             case Columnar():

@@ -1,7 +1,7 @@
 """A table whose columns are read when they are first needed."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from reportgen.predictions import Array
 from reportgen.reading import limits
 from reportgen.reading.numerals import Mark
 from reportgen.reading.sources.raw import Columnar, Reader
-from reportgen.reading.sources.values import Values, concatenate, take
+from reportgen.reading.sources.values import Values, concatenate, named_codes, take
 from reportgen.reading.table.column import Column
-from reportgen.reading.vocabulary import parse_name, squash
+from reportgen.reading.vocabulary import names_a_grade, names_a_query, parse_name, squash
 from reportgen.reading.wording import listed, quoted
 
 
@@ -29,6 +29,7 @@ class Table:
     passed_over: Sequence[str] = ()
     """What the file has beside its columns."""
     peek: Reader | None = None
+    wordy: frozenset[str] = frozenset()
     _columns: dict[str, Column] = field(default_factory=dict)
 
     @classmethod
@@ -42,6 +43,7 @@ class Table:
             raw.headers,
             raw.passed_over,
             raw.peek,
+            raw.wordy,
         )
 
     def __post_init__(self) -> None:
@@ -51,7 +53,7 @@ class Table:
             raise InputError(f"{self.file} has {len(self.names):,} columns; the limit is {limits.COLUMNS:,}.")
 
     def __len__(self) -> int:
-        return len(next(iter(self._columns.values())) if self._columns else self[self.names[0]])
+        return len(next(iter(self._columns.values())) if self._columns else self[self.first_short])
 
     def __getitem__(self, name: str) -> Column:
         return self.columns([name])[0]
@@ -88,16 +90,23 @@ class Table:
     def contents(self) -> str:
         return f"Its columns are {listed(self.names, 20)}."
 
+    @property
+    def first_short(self) -> str:
+        return next((name for name in self.names if name not in self.wordy), self.names[0])
+
     def likely(self, options: Options) -> list[str]:
         """The columns that an option names or whose names suggest a role."""
         named = {self.find(name) for name in named_columns(options)}
-        return [name for name in self.names if name in named or parse_name(name).known] or self.names[:1]
+        hinted = {name for name in self.names if parse_name(name).known or names_a_grade(name) or names_a_query(name)}
+        return [name for name in self.names if name in named or (name in hinted and name not in self.wordy)] or [
+            self.first_short
+        ]
 
     def keeping(self, rows: Array) -> "Table":
         def read(names: list[str]) -> dict[str, Values]:
             return {column.name: take(column.cells, rows) for column in self.columns(names)}
 
-        return Table(self.file, self.names, read, lambda row: self.locate(int(rows[row])), self.mark)
+        return Table(self.file, self.names, read, lambda row: self.locate(int(rows[row])), self.mark, wordy=self.wordy)
 
     def adding(self, added: Mapping[str, Values], headers: Mapping[str, tuple[str, ...]] | None = None) -> "Table":
         def read(names: list[str]) -> dict[str, Values]:
@@ -105,15 +114,17 @@ class Table:
             return {column.name: column.cells for column in own} | {n: added[n] for n in names if n in added}
 
         names = list(dict.fromkeys([*self.names, *added]))
-        return Table(
-            self.file, names, read, self.locate, self.mark, {**self.headers, **(headers or {})}, self.passed_over
-        )
+        headers, wordy = {**self.headers, **(headers or {})}, self.wordy - set(added)
+        return Table(self.file, names, read, self.locate, self.mark, headers, self.passed_over, wordy=wordy)
+
+    def only(self, names: Sequence[str]) -> "Table":
+        return replace(self, names=list(names))
 
 
 def named_columns(options: Options) -> list[str]:
     single = options.truth, options.id, options.model_column, options.fold, options.repeat, options.split
-    design = options.group, options.weight, options.count, options.time
-    several = *options.pred, *options.score, *options.lower, *options.upper, *options.by, *options.show
+    design = options.group, options.weight, options.count, options.time, options.query
+    several = *options.pred, *options.score, *options.grade, *options.lower, *options.upper, *options.by, *options.show
     return [name for name in (*single, *design, *several) if name is not None and name != NONE]
 
 
@@ -133,7 +144,13 @@ def stacked(file: str, tables: Sequence[Table]) -> Table:
         part = int(np.searchsorted(starts, row, side="right")) - 1
         return tables[part].locate(row - int(starts[part]))
 
-    return Table(file, first.names, read, locate, first.mark)
+    return Table(file, first.names, read, locate, first.mark, wordy=frozenset().union(*(t.wordy for t in tables)))
+
+
+def padded(table: Table, names: Sequence[str]) -> Table:
+    """With an empty column for each of these that it lacks."""
+    empty = named_codes(np.zeros(len(table), np.intp), [""])
+    return table.adding({name: empty for name in names if name not in table.names})
 
 
 def unclaimed(table: Table, options: Options) -> list[str]:

@@ -17,7 +17,7 @@ _SUMMARY_ROWS = 6
 
 def tidy(table: Table, options: Options, notes: list[Note]) -> Table:
     """Without empty rows, repeated headers and the totals at the end."""
-    columns = table.columns([*table.likely(options), table.names[0]])
+    columns = table.columns([*table.likely(options), table.first_short])
     kept = ~_rows_where(columns, empty=True)
     if not kept.all():
         kept = ~_rows_where(table.columns(table.names[:200]) + columns, empty=True)

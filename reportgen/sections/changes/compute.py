@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.analysis.changes import change, on_shared, reference_of, with_holm
-from reportgen.analysis.estimates import whole
+from reportgen.analysis.estimates import rounded, whole
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.study import Study
 from reportgen.metrics.labels import F1
@@ -14,16 +14,20 @@ from reportgen.predictions import Array
 from reportgen.results import Changes, Contrast, Evaluation, Model, Relabelling, replace
 from reportgen.sections.changes.matched import matched_points
 from reportgen.stats.codes import densify, rows_by_code
+from reportgen.stats.ranks import Distribution
 
 _MOST_RELABELLINGS = 8
+_MOST_QUANTILES = 200
 
 
 def compute(study: Study, evaluation: Evaluation) -> Evaluation:
     reference, classes = reference_of(study, evaluation), evaluation.classes
 
     def add(judged: Judged, _: Sample, model: Model) -> Model:
-        if judged is reference or not study.task.labels or (pair := on_shared(judged, reference)) is None:
+        if judged is reference or (pair := on_shared(judged, reference)) is None:
             return model
+        if not study.task.labels:
+            return replace(model, changes=item_changes(*pair, study.key[0].sign)) if study.task.of_items else model
         return replace(
             model,
             changes=changes(*pair, classes),
@@ -44,6 +48,15 @@ def changes(model: Judged, reference: Judged, classes: Sequence[str]) -> Changes
     wrong, was_wrong = now.wrong, before.wrong
     commonest = _relabellings(now, before, classes) if model.task.one_label else []
     return Changes(count(was_wrong & ~wrong), count(wrong & ~was_wrong), commonest)
+
+
+def item_changes(model: Judged, reference: Judged, sign: int) -> Changes:
+    """The items that got better and worse, and the spread of their differences."""
+    weighting, differences = model.sample.weighting, model.sample.predicted - reference.sample.predicted
+    worse, _, better = np.bincount(1 + sign * np.sign(differences.round(12)).astype(np.intp), weighting.counts, 3)
+    steps = min(round(weighting.n), _MOST_QUANTILES)
+    quantiles = Distribution(differences, weighting.counts).quantiles((np.arange(steps) + 0.5) / steps)
+    return Changes(whole(float(better)), whole(float(worse)), quantiles=rounded(quantiles))
 
 
 def _relabellings(now: Sample, before: Sample, classes: Sequence[str]) -> list[Relabelling]:

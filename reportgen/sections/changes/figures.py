@@ -1,9 +1,13 @@
 """The challenger minus the reference, slice by slice."""
 
+import numpy as np
+
 from reportgen.figures.forest import Facet, forest
 from reportgen.figures.labels import shortened
+from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_ROWS, pen_of
 from reportgen.figures.sheet import Sheet
+from reportgen.figures.style import OPERATING, KeyEntry
 from reportgen.language.voice import Voice
 from reportgen.sections.selection import challenger, changed_parts
 
@@ -29,4 +33,22 @@ def changes(voice: Voice) -> Sheet | None:
     return forest(labels, [pen_of(voice, model).colour] * len(labels), [facet])
 
 
-FIGURES = (changes,)
+def item_differences(voice: Voice) -> Sheet | None:
+    e = voice.evaluation
+    changes = challenger(e).changes if e.verdict.standings else None
+    if changes is None or not any(changes.quantiles) or e.measures[0].right_or_wrong:
+        return None
+    sheet, (panel,) = grid(1, 1, 110)
+    edges, values = np.linspace(0, 100, len(changes.quantiles) + 1), np.array(changes.quantiles)
+    panel.x_axis((0, 100), voice("figures.item_differences.x"))
+    panel.y_axis(padded([*values, 0]), voice("words.difference"))
+    gains = values * (1 if e.verdict.direction == "higher" else -1)
+    for name, side in ((challenger(e).name, gains > 0), (e.verdict.reference, gains < 0)):
+        if side.any():
+            panel.boxes(edges[:-1][side], 0, edges[1:][side], values[side], pen_of(voice, name).colour)
+        sheet.key.append(KeyEntry(voice("figures.item_differences.better", name=name), pen_of(voice, name), "box"))
+    panel.line([0, 100], [0, 0], OPERATING)
+    return sheet
+
+
+FIGURES = (changes, item_differences)

@@ -8,7 +8,10 @@ from reportgen.analysis.study import Study
 from reportgen.analysis.verdict import best_first, outcome_of
 from reportgen.results import Evaluation, Finding, Model, Test
 
-_SECOND_OPINIONS = {"nemenyi": ("wilcoxon",), "fold_t": ("delong", "mcnemar", "paired_t", "influence")}
+_SECOND_OPINIONS: dict[str, tuple[str, ...]] = {
+    "nemenyi": ("wilcoxon",),
+    "fold_t": ("delong", "mcnemar", "paired_t", "influence"),
+}
 
 
 def findings(study: Study, e: Evaluation) -> Iterator[Finding]:

@@ -60,6 +60,13 @@ def _listed(
             for column, text in texts.items()
         }
         score, earlier = None if scores is None else scores[row], shown(before.predicted[row]) if before else None
-        return Example(name, shown(sample.truth[row]), shown(sample.predicted[row]), score, earlier, cut)
+        return Example(
+            name,
+            "" if model.task.of_items else shown(sample.truth[row]),
+            shown(sample.predicted[row]),
+            score,
+            earlier,
+            cut,
+        )
 
     return [example(*entry) for entry in list(worst.items())[:count]]

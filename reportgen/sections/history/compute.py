@@ -15,7 +15,7 @@ from reportgen.sections.history.findings import findings
 from reportgen.sections.record import in_order
 
 _MOST_METRICS = 4
-_COMPARED_SETTINGS = ("threshold", "thresholds", "beta", "cost_fp", "cost_fn", "costs", "confidence", "weighted")
+_COMPARED_SETTINGS = ("threshold", "thresholds", "beta", "cost_fp", "cost_fn", "costs", "confidence", "weighted", "k")
 _ABSENT = Estimate(None, reason="no_reference")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.analysis.rules import Rule
 from reportgen.analysis.study import Study
 from reportgen.analysis.targets import targets
+from reportgen.predictions import Array
 from reportgen.results import SCHEMA_VERSION, Evaluation, Metrics, Model, Run, StoredModel
 
 _MOST_CLASSES = 200
@@ -23,7 +24,7 @@ def entry(study: Study, e: Evaluation, rules: Sequence[Rule]) -> Run:
             series=model.name,
             name=model.name,
             n=model.n,
-            truth_sha256=hashlib.sha256(np.ascontiguousarray(source.rows.truth).data).hexdigest() if source else None,
+            truth_sha256=_mark(source.rows.predicted if study.task.of_items else source.rows.truth) if source else None,
             passed=True,
             metrics={id: estimate for id, estimate in model.metrics.items() if estimate.value is not None},
             ids_sha256=source.ids_sha256 if source else None,
@@ -63,3 +64,7 @@ def _parts(e: Evaluation, model: Model, rules: Sequence[Rule]) -> dict[str, Metr
     for target in (target for rule in rules if rule.column for target in targets(rule, model, e)):
         parts.setdefault(target.key.part or "", {})[target.metric] = target.estimate
     return parts
+
+
+def _mark(values: Array | None) -> str:
+    return hashlib.sha256(np.ascontiguousarray(values).data).hexdigest()

@@ -11,7 +11,7 @@ from reportgen.analysis.past import Key, Night, Series
 from reportgen.analysis.size import FOR_A_FINDING
 from reportgen.analysis.spread import Shift
 from reportgen.results import Evaluation, Finding, FindingCode, Model, replace
-from reportgen.tasks import TASKS
+from reportgen.tasks import task_of
 
 _FEWEST_ROWS = 0.5
 _NOTABLE_PSI = 0.1
@@ -75,7 +75,7 @@ def _prevalence(model: Model, series: Series, tonight: Night) -> Iterator[Findin
 
 
 def _falls(e: Evaluation, model: Model, series: Series, tonight: Night) -> Iterator[Finding]:
-    metric, record = e.primary_metric, TASKS[e.task].metrics.get(e.primary_metric)
+    metric, record = e.primary_metric, task_of(e).metrics.get(e.primary_metric)
     sign, least = 1 if e.verdict.direction == "higher" else -1, FOR_A_FINDING.least(record, model, e.settings.margin)
 
     def fall(code: FindingCode, key: Key, tries: int) -> Finding | None:

@@ -10,7 +10,7 @@ SECTION = Section(
     compute=compute.compute,
     findings=findings.findings,
     wanting=lambda task, e: {
-        "folds": task.has_rows and not e.leader.folds,
-        "training": task.has_rows and e.leader.training is None,
+        "folds": task.has_rows and not task.of_items and not e.leader.folds,
+        "training": task.has_rows and not task.of_items and e.leader.training is None,
     },
 )

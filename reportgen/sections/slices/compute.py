@@ -103,7 +103,7 @@ def of_column(parts: Parts, key: Sequence[Metric]) -> tuple[list[Slice], list[Ga
         return list(pieces.values()), gaps
     contrasts = against_others(model, levels.codes, parts.judged, steady, members)
     assert task.row_loss is not None
-    errors = Outcomes(sample, levels, task.row_loss.of(sample)) if task.row_loss.yes_or_no else None
+    errors = Outcomes(sample, levels, task.row_loss.of(sample)) if task.labels else None
     return [_against_rest(replace(p, against_others=contrasts[k]), errors, k) for k, p in pieces.items()], gaps
 
 

@@ -41,7 +41,7 @@ def slices(voice: Voice) -> Sheet | None:
     if not (pieces := _most_telling(own)):
         return None
     estimates = [piece.metrics.get(metric, ABSENT) for piece in pieces]
-    if voice.task.row_loss and not voice.task.row_loss.yes_or_no:
+    if not voice.task.labels:
         against = Facet(voice("slices.loss_difference"), [p.loss_difference or ABSENT for p in pieces], neutral=0)
     else:
         against = Facet(voice("slices.error_odds"), [p.error_odds_ratio or ABSENT for p in pieces], neutral=1, log=True)

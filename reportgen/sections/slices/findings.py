@@ -30,16 +30,22 @@ def about_slice(code: FindingCode, piece: Slice, metric: str, estimate: Estimate
 
 def _weak(study: Study, model: Model, pieces: Sequence[Slice]) -> list[Finding]:
     """The surest first."""
+    # One benchmark is harder than another for every model.
+    benchmarks = [
+        name for file in study.predictions.inputs if study.task.of_items for name in file.roles.get("dataset", ())
+    ]
     weak = [
         about_slice(_weak_code(study), piece, contrast.metric, loss, contrast.p_adjusted)
         for piece in pieces
-        if (contrast := piece.against_others) and (loss := weakness(study, model, contrast))
+        if piece.column not in benchmarks
+        and (contrast := piece.against_others)
+        and (loss := weakness(study, model, contrast))
     ]
     return sorted(weak, key=lambda finding: -(finding.low or 0))
 
 
 def _weak_code(study: Study) -> FindingCode:
-    return "weak_slice" if study.task.row_loss and study.task.row_loss.yes_or_no else "weak_slice_loss"
+    return "weak_slice" if study.task.labels or study.task.of_items else "weak_slice_loss"
 
 
 def _of_search(study: Study, found: FoundSlice) -> Finding:

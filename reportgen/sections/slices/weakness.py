@@ -53,7 +53,10 @@ def weakness(study: Study, model: Model, contrast: Contrast) -> Estimate | None:
 
 
 def _steady_estimate(part: Sample, metric: Metric) -> Estimate | None:
-    if np.bincount(part.truth, part.weighting.counts, part.context.classes).min() < FEWEST_UNITS:
+    classes = part.context.classes
+    if (
+        np.bincount(part.truth, part.weighting.counts, classes).min() if classes else part.weighting.units
+    ) < FEWEST_UNITS:
         return None
     estimate = metric.estimate(part)
     return None if estimate.low is None else estimate
@@ -66,6 +69,7 @@ class ExcessLoss:
         loss, weighting = task.row_loss, sample.weighting
         assert loss is not None
         self._confidence, self._metric = sample.context.confidence, loss.metric
+        self._more_is_better = loss.metric in task.metrics and task.metrics[loss.metric].sign > 0
         losses = loss.of(sample)
         kinds = np.zeros(len(losses), np.intp) if loss.kinds is None else loss.kinds(sample).astype(np.intp)
         count = int(kinds.max()) + 1
@@ -81,4 +85,5 @@ class ExcessLoss:
         inside = self._levels == level
         if inside.all():
             return Contrast(self._metric, Estimate(None, reason="too_few_rows"))
-        return Contrast(self._metric, *loss_difference(self._weighting, self._excess, inside, self._confidence))
+        difference, p = loss_difference(self._weighting, self._excess, inside, self._confidence)
+        return Contrast(self._metric, difference.negated() if self._more_is_better else difference, p)

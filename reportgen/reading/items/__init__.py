@@ -1,0 +1,1 @@
+"""Graded items and ranked results, as a plan of tables with one row for each item or query."""

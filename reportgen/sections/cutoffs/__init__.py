@@ -1,0 +1,6 @@
+"""Metrics at other values of k."""
+
+from reportgen.sections.cutoffs import compute
+from reportgen.sections.record import Section
+
+SECTION = Section("cutoffs", shown=lambda e: e.leader.by_cutoff, compute=compute.compute)

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-pdfa test-lowest docs benchmark pins
+.PHONY: demo test test-pdfa test-spark test-lowest docs benchmark pins
 
 demo: .venv/installed
 	@sh tools/system_packages.sh pdf
@@ -18,6 +18,11 @@ test: .venv/installed-dev
 test-pdfa: .venv/installed-dev
 	@sh tools/system_packages.sh pdf verapdf
 	PATH="$$PATH:$(CURDIR)/.venv/verapdf/bin" $(BIN)/pytest -q -m pdfa
+
+test-spark: .venv/installed-dev
+	@sh tools/system_packages.sh java
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[spark]'
+	$(BIN)/pytest -q -m spark
 
 # The tests again, with each dependency at the lowest version that pyproject.toml declares. Those left out
 # take their answers from newer scikit-learn, SciPy and msgspec.
@@ -40,7 +45,7 @@ benchmark: .venv/installed-dev
 # Resolves the newest versions afresh.
 pins:
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/pip install --quiet --upgrade --editable '.[test,dev]'
+	$(BIN)/pip install --quiet --upgrade --editable '.[test,dev,spark]'
 	$(BIN)/pip list --format=freeze --exclude-editable --exclude pip > constraints.txt
 
 $(BIN)/pip:

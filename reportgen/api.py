@@ -1,7 +1,7 @@
 """From input to report, in the steps that the command line and `evaluate` share."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ from reportgen.options import Options, parse_options
 from reportgen.outputs import DEFAULT_SUFFIXES, output_paths, refuse_overwriting
 from reportgen.predictions import Predictions
 from reportgen.reading import expand, files_read, full_name, gather, read
+from reportgen.reading.sources.files import Data, Source
+from reportgen.reading.sources.raw import Lazy
 from reportgen.render.assets import overrides
 from reportgen.render.formats import Runner
 from reportgen.report import Report
@@ -57,7 +59,7 @@ class Job:
         if options.templates is not None and not os.path.isdir(options.templates):
             raise InputError(f"--templates {options.templates} is not a folder.")
         self._rules = parse_rules(options)
-        self._sources = expand(sources)
+        self._sources = expand(_for_spark(source) if options.engine == "spark" else source for source in sources)
         self._inputs = [*files_read(self._sources, options), *overrides(options.templates)]
         self._entries = Entries(options.history)
         self._saved = saved_report(self._sources, options)
@@ -72,7 +74,10 @@ class Job:
         if self._saved:
             return self._saved.evaluation
         last = self._entries.last
-        predictions = read(self._sources, self.options, earlier_positive=last.positive_label if last else None)
+        reader: Callable[..., Predictions] = read
+        if self.options.engine or self.options.table or any(isinstance(data.origin, Lazy) for data in self._sources):
+            from reportgen.engines.reader import read_in_engine as reader
+        predictions = reader(self._sources, self.options, earlier_positive=last.positive_label if last else None)
         if last and last.task != predictions.task:
             raise InputError(
                 f"--history holds {last.task} runs, and this input was read as {predictions.task}. "
@@ -111,3 +116,10 @@ def _presented(evaluation: Evaluation, options: Options) -> Evaluation:
         options.title or before.title, before.meta | meta, options.lang or before.lang, options.paper or before.paper
     )
     return replace(evaluation, presentation=presentation)
+
+
+def _for_spark(source: Source) -> Source:
+    """An address is for the user's own Spark to resolve."""
+    if isinstance(source, Data) and isinstance(source.origin, str) and "://" in source.origin:
+        return Data(Lazy(source.origin, "address"), source.name)
+    return source

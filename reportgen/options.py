@@ -60,6 +60,10 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     ] = None
     encoding: Annotated[str | None, _input("NAME", "Encoding of text files, such as gbk.")] = None
     sheet: Annotated[str | None, _input("NAME", "Sheet of an Excel workbook.")] = None
+    engine: Annotated[
+        Literal["duckdb", "spark"] | None, _input("NAME", "Reduce rows that outgrow memory in duckdb or spark.")
+    ] = None
+    table: Annotated[str | None, _input("NAME", "Table or view of a DuckDB or SQLite file.")] = None
 
     fold: Annotated[str | None, _design("COL", "Column of cross-validation folds.")] = None
     repeat: Annotated[str | None, _design("COL", "Column of repeats or bootstrap rounds.")] = None

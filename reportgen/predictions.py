@@ -1,7 +1,7 @@
 """Validated input: what reading hands to analysis. Nothing here is missing, infinite or of unequal length."""
 
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,49 @@ class Factor:
 
     def __getitem__(self, index: Array | slice) -> "Factor":
         return Factor(self.codes[index], self.levels)
+
+
+class Buckets(NamedTuple):
+    """Sums over the rows of each stratum in each bucket, with an entry for each pair that has rows."""
+
+    strata: Array
+    buckets: Array
+    mass: Array
+    terms: Array
+    """(entries, terms): the sum of mass times each of `Summary.terms`."""
+    groups: float | None = None
+    """Where each bucket holds whole groups or a stretch of time: how many of those there are."""
+    one_in: int = 1
+    """Of very many independent rows, a share tells the variance well enough."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What else is known of rows that an engine has reduced, each of which stands for a cell of like rows."""
+
+    strata: Array
+    """Coarser cells, within which any metric's influence is close to linear in `terms`."""
+    terms: Array
+    low: Array
+    high: Array
+    """The lowest and highest score, or absolute error, in the cell's bin."""
+    losses: dict[str, Array] = field(default_factory=dict)
+    """The exact mean in each cell, by metric."""
+    buckets: Buckets | None = None
+    """The same for all models, so that they pair the rows."""
+    steps: Buckets | None = None
+    """With a bucket for each step of time."""
+
+    def __getitem__(self, index: Array | slice) -> "Summary":
+        losses = {id: values[index] for id, values in self.losses.items()}
+        return Summary(
+            self.strata[index], self.terms[index], self.low[index], self.high[index], losses, self.buckets, self.steps
+        )
+
+
+TIME_VIEW, PAIRED_VIEW, JOINT_VIEW = "\0time", "\0paired", "\0joint"
+"""Reduced rows by period; by which models are right, in one order for all; and by all `--by` columns at once."""
+OTHER_LEVELS = "(other)"
 
 
 @dataclass(frozen=True)
@@ -69,11 +112,17 @@ class Rows:
     """The same for a query's results in random order."""
     by_cutoff: Array | None = None
     """(n, metrics, cut-offs), as `Predictions.cutoffs` names them."""
+    summary: Summary | None = None
     by: dict[str, "Factor | Array"] = field(default_factory=dict)
     """The `--by` columns: float64 with NaN for missing where the column is numeric, else a factor."""
 
     def __len__(self) -> int:
         return len(self.truth)
+
+    def predicting(self, values: Array) -> "Rows":
+        """The same truth with another model's predictions."""
+        summary = self.summary and replace(self.summary, losses={})
+        return replace(self, predicted=values, bounds=None, summary=summary)
 
     def __getitem__(self, index: Array | slice) -> "Rows":
         columns = {column.name: getattr(self, column.name) for column in fields(self) if column.name != "by"}
@@ -112,6 +161,16 @@ class ModelPredictions:
     """The `--show` columns."""
     features: dict[str, "Factor | Array"] = field(default_factory=dict)
     """The columns for `--find-slices`, encoded as `Rows.by` is, for `rows.positions` to index."""
+    file: str = ""
+    """The table that it was read from."""
+    threshold: float | None = None
+    """The one that reduced rows were cut at."""
+    views: dict[str, Rows] = field(default_factory=dict)
+    """Reduced rows again, cut by one `--by` column or as the names above say."""
+
+    @property
+    def sliced_by(self) -> list[str]:
+        return list(self.views.get(JOINT_VIEW, self.rows).by)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Install what pip cannot, where it is missing and that is possible.
-# `pdf` is Pango; `tests` is Chromium, Poppler and MuPDF; `verapdf` is the PDF/A validator, from conda-forge.
+# `pdf` is Pango; `tests` is Chromium, Poppler and MuPDF; `java` is for Spark.
+# `verapdf` is the PDF/A validator, from conda-forge.
 set -u
 
 has_library() {
@@ -18,6 +19,9 @@ for wanted in "$@"; do
         command -v chromium >/dev/null || debian="$debian chromium"
         command -v pdftotext >/dev/null || { debian="$debian poppler-utils" brew="$brew poppler"; }
         command -v mutool >/dev/null || { debian="$debian mupdf-tools" brew="$brew mupdf-tools"; }
+        ;;
+    java)
+        command -v java >/dev/null || { debian="$debian default-jre-headless" brew="$brew openjdk@17"; }
         ;;
     verapdf)
         command -v verapdf >/dev/null || [ -x .venv/verapdf/bin/verapdf ] ||

@@ -13,7 +13,7 @@ from reportgen.metrics import labels
 from reportgen.metrics.record import Metric
 from reportgen.metrics.regression import MAE, MSE, RMSE
 from reportgen.metrics.samples import BinarySample, Sample
-from reportgen.predictions import Array
+from reportgen.predictions import PAIRED_VIEW, Array
 from reportgen.results import Estimate, Test, replace
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.paired import cochran_q, holm, mcnemar_p, wilcoxon
@@ -26,6 +26,8 @@ Pair = tuple[list[str], Sample, Sample]
 
 def aligned(first: Judged, second: Judged) -> bool:
     a, b = first.rows, second.rows
+    if a.summary or b.summary:
+        return True  # Their buckets pair them.
     if first.source.test_set != second.source.test_set or len(a) != len(b):
         return False
     return a.cases is None or b.cases is None or np.array_equal(a.cases, b.cases)
@@ -63,7 +65,10 @@ def with_holm(tests: Sequence[Test], baseline: str | None) -> list[Test]:
 
 def paired_tests(models: Sequence[Judged], metrics: Sequence[Metric]) -> list[Test]:
     pairs = _pairs(models)
-    tests = [test for metric in metrics for test in tests_of(metric, pairs)]
+    by_row = [model.view(PAIRED_VIEW) for model in models]
+    exact = _pairs(by_row) if by_row[0] is not models[0] and models[0].sample.weighting.independent else pairs
+    known = [m for m in metrics if m.test == "mcnemar" or (models[0].task.positive_class and m.needs == "labels")]
+    tests = [test for metric in metrics for test in tests_of(metric, exact if metric in known else pairs)]
     twins = [(others, metrics) for others in zip(*(model.also for model in models), strict=False)]
     if any(model.held_out for model in models):
         twins.append((tuple(m.held_out or m for m in models), [m for m in metrics if m.needs == "labels"]))
@@ -73,7 +78,7 @@ def paired_tests(models: Sequence[Judged], metrics: Sequence[Metric]) -> list[Te
         tests = [no_surer_than(test, by_pair.get((test.metric, *test.models))) for test in tests]
     loss = models[0].task.row_loss
     for names, first, second in pairs:
-        if loss and MAE in metrics and first.weighting.exact:
+        if loss and MAE in metrics and first.weighting.for_pairs.exact:
             tests.append(_signed_rank(names, loss.of(first) - loss.of(second), first.weighting))
     return tests
 
@@ -111,7 +116,7 @@ def tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:
         if metric.is_ratio:
             return "no_paired_test"
         try:
-            return sample.weighting.unit_sums(metric.influence_on(sample).per_row())
+            return sample.weighting.for_pairs.unit_sums(metric.influence_on(sample).per_row())
         except Undefined as undefined:
             return undefined.reason
 
@@ -128,13 +133,13 @@ def tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:
 
 
 def _paired_test(metric: Metric, names: list[str], first: Sample, second: Sample, sums: Array) -> Test:
-    weighting = first.weighting
+    weighting = first.weighting.for_pairs
     test = metric.test if weighting.exact else "influence"
     difference, terms = metric.value(first) - metric.value(second), {"n": weighting.n}
     variance, df = weighting.variance_of_sums(sums) + _unseen_disagreements(metric, first, second), weighting.df
     if test == "paired_t":
         variance, df = variance * weighting.n / max(weighting.n - 1, 1), weighting.n - 1
-    elif test == "influence" and 1 < weighting.units < first.context.resample_below:
+    elif test == "influence" and 1 < first.weighting.units < first.context.resample_below:
         df = weighting.df_of_sums(sums)
     if df < 1 or variance * weighting.n <= (1e-12 * max(abs(metric.value(first)), abs(difference))) ** 2:
         reason = "one_unit" if df < 1 else "no_variation"
@@ -188,12 +193,13 @@ def signed_rank_test(test: Test, differences: Array, counts: Array | None = None
 
 
 def cochran(models: Sequence[Judged]) -> list[Test]:
-    sample, names = models[0].sample, [model.name for model in models]
+    exact, names = models[0].sample.weighting.exact, [model.name for model in models]
+    models = [model.view(PAIRED_VIEW) for model in models]
     loss = models[0].task.row_loss
     if len(models) < 3 or not (loss and loss.yes_or_no) or not all(aligned(models[0], m) for m in models):
         return []
     metric = loss.metric if models[0].task.of_items else "accuracy"
-    if not sample.weighting.exact:
+    if not exact:
         return [Test("cochran_q", names, metric, reason="dependent_rows")]
-    statistic, p = cochran_q([~loss.of(model.sample) for model in models], sample.weighting.counts)
+    statistic, p = cochran_q([~loss.of(model.sample) for model in models], models[0].sample.weighting.counts)
     return [Test("cochran_q", names, metric, statistic, p, p, df=len(models) - 1)]

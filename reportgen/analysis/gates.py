@@ -19,7 +19,7 @@ from reportgen.tasks import task_of
 
 
 def check_rules(rules: Sequence[Rule], predictions: Predictions, options: Options) -> None:
-    by = [column for model in predictions.models[:1] for column in model.rows.by]
+    by = [column for model in predictions.models[:1] for column in model.sliced_by]
     for rule in rules:
         check_target(rule, task_of(predictions), by, list(predictions.classes))
     if rules and model_names(predictions) == [options.baseline]:

@@ -1,8 +1,8 @@
 """A model made ready for analysis: its rows have predicted labels, and each case counts once."""
 
 import itertools
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,9 +44,24 @@ class Judged:
     also: tuple["Judged", ...] = ()
     """Where dated rows were put into blocks: the rows as given, and any other way to group them."""
 
+    views: Mapping[str, "Judged"] = field(default_factory=dict)
+
+    def view(self, name: str) -> "Judged":
+        """Rows in memory serve every purpose. Reduced ones have a table for each."""
+        return self.views.get(name, self)
+
     @property
     def as_given(self) -> "Judged":
         return self.also[0] if self.also else self
+
+    def in_blocks(self, block_of_steps: Array) -> "Judged":
+        """Reduced rows with blocks of time as their buckets."""
+        if (summary := self.rows.summary) is None or summary.steps is None:
+            return self
+        blocks = summary.steps._replace(buckets=block_of_steps[summary.steps.buckets], groups=1)
+        rows = replace(self.rows, summary=replace(summary, buckets=blocks))
+        views = {name: view.in_blocks(block_of_steps) for name, view in self.views.items()}
+        return replace(self, rows=rows, sample=self.sample.on(rows), also=(self,), views=views)
 
     def grouped(self, groups: Array) -> "Judged":
         sample = self.sample.on(replace(self.sample.rows, groups=groups))
@@ -71,7 +86,7 @@ class Judged:
         sample = type(self.sample)(own, replace(self.sample.context, resample_below=_RESAMPLE_PARTS_BELOW))
         held_out = self.held_out and self.held_out.on(index, scores=scores)
         also = tuple(other.on(index, scores=scores) for other in self.also)
-        return replace(self, rows=rows, sample=sample, held_out=held_out, also=also)
+        return replace(self, rows=rows, sample=sample, held_out=held_out, also=also, views={})
 
     def of_class(self, index: int) -> "Judged":
         """The same model, asked only whether each row has this class."""
@@ -168,7 +183,8 @@ def _judge(
         fit, merit = tuner(
             model.name, kind(_each_case_once(model.validation or model.rows), context), aim, options.prevalence
         )
-        threshold, held_out = fit.threshold(merit), fit.held_out_labels(merit) if rule in _CROSS_FITTED else None
+        threshold = fit.threshold(merit) if model.threshold is None else model.threshold
+        held_out = fit.held_out_labels(merit) if rule in _CROSS_FITTED and model.rows.summary is None else None
     training = None if model.training is None else _labelled(model.training, threshold)
     if predictions.design == "bootstrap":
         context = replace(context, out_of_bag=True, apparent=training)
@@ -178,7 +194,8 @@ def _judge(
         return Judged(task, model, rows, kind(_each_case_once(rows), context), fitted, threshold, rule, aim, twin)
 
     twin = None if held_out is None else judged(replace(model.rows, predicted=held_out))
-    return judged(_labelled(model.rows, threshold), twin)
+    views = {name: judged(_labelled(rows, threshold)) for name, rows in model.views.items()}
+    return replace(judged(_labelled(model.rows, threshold), twin), views=views)
 
 
 def _labelled(rows: Rows, threshold: float | None) -> Rows:
@@ -189,7 +206,7 @@ def _labelled(rows: Rows, threshold: float | None) -> Rows:
 
 def _expanded(rows: Rows) -> Rows:
     """Counted rows written out, since cross-fitting sends the copies of one row to different folds."""
-    if rows.counts is None or rows.counts.sum() > _MOST_ROWS_TO_EXPAND:
+    if rows.counts is None or rows.summary or rows.counts.sum() > _MOST_ROWS_TO_EXPAND:
         return rows
     counts = rows.counts.astype(np.intp)
     copies = replace(rows, counts=None)[np.repeat(np.arange(len(rows)), counts)]

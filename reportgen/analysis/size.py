@@ -25,7 +25,9 @@ class Notable(NamedTuple):
         # A benchmark may give accuracies in percent.
         if value is None or metric.within_range(value) != value:
             return 0.0
-        return min(self.of_way * way, self.of_shortfall * abs(metric.best - value))
+        # With no trivial model to start from, 0.03 against 0.02 counts as 0.98 against 0.97 does.
+        ends = metric.range if trivial is None else [metric.best]
+        return min(self.of_way * way, self.of_shortfall * min(abs(end - value) for end in ends))
 
 
 BETWEEN_MODELS = Notable(0.01, 0.02)

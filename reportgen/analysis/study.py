@@ -133,7 +133,7 @@ def _measured(study: Study, model: Judged) -> Model:
         columns=source.columns,
         rows_without_truth=source.rows_without_truth,
         rows_without_prediction=source.rows_without_prediction,
-        groups=None if source.rows.groups is None else int(model.as_given.sample.weighting.units),
+        groups=_groups(model.as_given),
         time_blocks=int(weighting.units) if model.also else None,
         interval_level=_interval_level(source.quantiles) if sample.has("quantiles") else None,
         effective_n=None if weighting.weights is None else weighting.total**2 / weighting.sum(weighting.weights),
@@ -149,3 +149,9 @@ def _measured(study: Study, model: Judged) -> Model:
 
 def _interval_level(quantiles: Sequence[float | None]) -> float:
     return round((quantiles[-1] or 0) - (quantiles[0] or 0), 10)
+
+
+def _groups(model: Judged) -> int | None:
+    summary, weighting = model.rows.summary, model.sample.weighting
+    counted = summary.buckets.groups if summary and summary.buckets else None
+    return int(counted or weighting.units) if weighting.grouped else None

@@ -37,7 +37,7 @@ def merit(aim: Aim, context: Context, prevalence: float | None = None) -> Merit:
 def cross_fit(sample: BinarySample) -> CrossFit:
     rows = sample.rows
     clusters = rows.cases if rows.groups is None and rows.repeats is not None else rows.groups
-    return CrossFit(sample.ranking, sample.weighting, clusters, sample.context.seed)
+    return CrossFit(sample.ranking, sample.weighting, clusters, sample.context.seed, reduced=rows.summary is not None)
 
 
 def tuner(model: str, sample: Sample, aim: Aim, prevalence: float | None) -> tuple[CrossFit, Merit]:

@@ -33,7 +33,7 @@ def run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) -> 
     except KeyboardInterrupt:
         return _INTERRUPTED
     except MemoryError:
-        _complain("Out of memory. Aggregate the rows and give --count, as docs/performance.md shows.")
+        _complain("Out of memory. If the rows are many, give --engine duckdb, which reduces them as it reads.")
         return ReportgenError.exit_code
     except OSError as error:
         _complain(f"{error.filename or 'The system refused'}: {error.strerror or error}.")

@@ -1,8 +1,9 @@
 """What the command prints. Users' text goes to Rich as Text, never as markup."""
 
+import logging
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,10 +47,28 @@ class Terminal:
         self._quiet, self._words = options.quiet, Words(options.lang or "en", options.templates)
         self._console = Console(highlight=False, width=None if sys.stdout.isatty() else 400)
 
-    def busy(self, step: str) -> AbstractContextManager[object]:
-        if self._quiet or not sys.stderr.isatty():
-            return nullcontext()
-        return Console(stderr=True).status(Text(self._words(f"terminal.{step}")))
+    @contextmanager
+    def busy(self, step: str) -> Iterator[None]:
+        """A spinner on a terminal. An engine's passes take long, so a log gets a line for each."""
+        spinner = None
+        if not self._quiet and sys.stderr.isatty():
+            spinner = Console(stderr=True).status(Text(self._words(f"terminal.{step}")))
+
+        def tell(record: logging.LogRecord) -> bool:
+            if spinner:
+                spinner.update(Text(printable(record.getMessage())))
+            elif not self._quiet:
+                print(printable(record.getMessage()), file=sys.stderr)
+            return False
+
+        log = logging.getLogger("reportgen.engines")
+        log.setLevel(logging.INFO)
+        log.addFilter(tell)
+        try:
+            with spinner or nullcontext():
+                yield
+        finally:
+            log.removeFilter(tell)
 
     def show_reading(self, source: Predictions | Evaluation) -> None:
         self._words.speak_of(task_of(source))

@@ -64,7 +64,13 @@ def _auc_terms(sample: BinarySample, value: float) -> Terms:
 
 
 def _precisions(sample: BinarySample) -> Array:
-    return sample.ranking.tp / (sample.ranking.tp + sample.ranking.fp)
+    """Ties share the precision at their end. In a bin of reduced rows, the average positive comes halfway."""
+    r = sample.ranking
+    if r.merged_steps is None:
+        return r.tp / (r.tp + r.fp)
+    one_row = np.minimum(sample.weighting.total / sample.weighting.n, r.gained)
+    tp, fp = r.tp - r.merged_steps * (r.gained - one_row) / 2, r.fp - r.merged_steps * (r.fp - r.fp_above) / 2
+    return tp / (tp + fp)
 
 
 def _average_precision(sample: BinarySample) -> float:

@@ -31,6 +31,11 @@ def _moments(sample: Sample, loss: Loss) -> Array:
     return sum_over_chunks(of_chunk, len(sample.rows), max(width // 4, 1))
 
 
+def exactly(id: str, loss: Loss) -> Loss:
+    """Reduced rows bring the mean loss of their cells with them."""
+    return lambda rows: rows.summary.losses[id] if rows.summary and id in rows.summary.losses else loss(rows)
+
+
 def mean_of(sample: Sample, loss: Loss) -> float:
     return float(sample.once(_moments, loss)[0]) / sample.weighting.total
 
@@ -54,7 +59,7 @@ def studentized(metric: Metric, sample: Sample) -> tuple[Bounds, str]:
         return (-reach, reach), "delta"
     pivots = bootstrap_t_pivots(metric.influence_on(sample).per_row(), weighting, context.confidence, context.seed)
     low, high = np.clip(pivots, -_WIDEST_PIVOT * t, _WIDEST_PIVOT * t)
-    if weighting.df < (weighting.units - 1) / 2 and weighting.groups is not None:
+    if weighting.df < (weighting.units - 1) / 2 and weighting.grouped:
         # Resamples of very unequal groups know as little of the large ones as the rows do.
         low, high = min(low, -t), max(high, t)
     return (-high * error, -low * error), "bootstrap_t"

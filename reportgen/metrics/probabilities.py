@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from reportgen.metrics.means import CLIP, effective_rows, mean_loss, surprise
+from reportgen.metrics.means import CLIP, effective_rows, exactly, mean_loss, surprise
 from reportgen.metrics.record import ANY_NUMBER, NON_NEGATIVE, SHARE, Metric, interval
 from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Array, Rows
@@ -204,10 +204,14 @@ ECE = Metric(
     needs="probabilities",
     direction="lower",
 )
-BRIER = mean_loss("brier", "Σ (p − y)²", binary_brier, section="calibration", needs="probabilities", range=SHARE)
+BRIER = mean_loss(
+    "brier", "Σ (p − y)²", exactly("brier", binary_brier), section="calibration", needs="probabilities", range=SHARE
+)
 SLOPE = _coefficient("calibration_slope", "logit P(y = 1) = {a} + {b} × logit p", with_slope=True)
 PROBABILITY_METRICS = (
-    mean_loss("log_loss", "−Σ ln p_true", binary_log_loss, section="calibration", needs="probabilities"),
+    mean_loss(
+        "log_loss", "−Σ ln p_true", exactly("log_loss", binary_log_loss), section="calibration", needs="probabilities"
+    ),
     BRIER,
     ECE,
     OBSERVED_OVER_EXPECTED,

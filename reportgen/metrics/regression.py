@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
-from reportgen.metrics.means import bootstrap_t, mean_influence, mean_loss, mean_of, studentized
+from reportgen.metrics.means import bootstrap_t, exactly, mean_influence, mean_loss, mean_of, studentized
 from reportgen.metrics.record import ANY_NUMBER, NON_NEGATIVE, SIGNED_SHARE, Metric, Terms, interval
 from reportgen.metrics.samples import RegressionSample
 from reportgen.predictions import Array, Rows
 from reportgen.stats.intervals import Bounds, covering
-from reportgen.stats.ranks import Distribution, Ranks
+from reportgen.stats.ranks import BinnedDistribution, Distribution, Ranks
 from reportgen.stats.tails import unseen_squares
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence
@@ -24,14 +23,14 @@ def squared_error(rows: Rows) -> Array:
     return np.square(rows.predicted - rows.truth)
 
 
-def absolute_error(rows: Rows) -> Array:
-    return np.abs(rows.predicted - rows.truth)
+absolute_error = exactly("mae", lambda rows: np.abs(rows.predicted - rows.truth))
 
 
 def _relative_error(rows: Rows) -> Array:
-    if np.abs(rows.truth).min() < 1 / LARGEST:
+    known = rows.summary.losses.get("mape") if rows.summary else None
+    if np.abs(rows.truth).min() < 1 / LARGEST or (known is not None and np.isinf(known).any()):
         raise Undefined("zero_truth")
-    return absolute_error(rows) / np.abs(rows.truth)
+    return absolute_error(rows) / np.abs(rows.truth) if known is None else known
 
 
 def _unseen(sample: RegressionSample) -> float:
@@ -51,7 +50,10 @@ def _root_interval(metric: Metric, sample: RegressionSample, value: float) -> tu
 
 
 def absolute_errors(sample: RegressionSample) -> Distribution:
-    return Distribution(np.abs(sample.residuals), sample.weighting.mass)
+    summary, mass = sample.rows.summary, sample.weighting.mass
+    if summary and summary.losses and mass is not None:
+        return BinnedDistribution(summary.low, summary.high, mass)
+    return Distribution(np.abs(sample.residuals), mass)
 
 
 def _median(sample: RegressionSample) -> float:
@@ -65,7 +67,7 @@ def true_values(sample: RegressionSample) -> Distribution:
 def _always_the_median(sample: RegressionSample) -> RegressionSample:
     """The trivial model to beat on absolute errors. On a skewed truth the mean would be too easy."""
     median = sample.once(true_values).quantiles(np.array(0.5))
-    return sample.on(replace(sample.rows, predicted=np.full(len(sample.rows), median), bounds=None))
+    return sample.on(sample.rows.predicting(np.full(len(sample.rows), median)))
 
 
 def _below_median(sample: RegressionSample) -> Influence:
@@ -214,7 +216,7 @@ MEAN_ERROR = mean_loss(
 
 
 def _volume(sample: RegressionSample) -> float:
-    if not (volume := sample.weighting.sum(np.abs(sample.truth))):
+    if not (volume := sample.weighting.sum(exactly("volume", lambda rows: np.abs(rows.truth))(sample.rows))):
         raise Undefined("zero_truth")
     return volume
 
@@ -251,7 +253,7 @@ REGRESSION_METRICS = (
     Metric(
         id="max_error",
         formula="max |e|",
-        function=lambda sample: np.abs(sample.residuals).max(),
+        function=lambda sample: exactly("max_error", absolute_error)(sample.rows).max(),
         terms=lambda *_: {},
         influence=None,
         interval=None,

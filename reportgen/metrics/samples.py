@@ -9,11 +9,12 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 
 from reportgen.predictions import Array, Rows
+from reportgen.stats.buckets import weighting_of
 from reportgen.stats.cells import Cells
 from reportgen.stats.parallel import spread
 from reportgen.stats.ranking import SortedScores
 from reportgen.stats.undefined import Undefined
-from reportgen.stats.weighting import Influence, Weighting
+from reportgen.stats.weighting import Influence
 
 T = TypeVar("T")
 Needs = Literal[
@@ -56,7 +57,7 @@ class Context:
 class Sample:
     def __init__(self, rows: Rows, context: Context) -> None:
         self.rows, self.context = rows, context
-        self.weighting = Weighting(len(rows), rows.weights, rows.counts, rows.groups)
+        self.weighting = weighting_of(rows)
         self._remembered: dict[object, Any] = {}
 
     @property
@@ -126,6 +127,7 @@ class Sample:
         rows = Rows(
             truth, predicted, scores, weights=weighting.weights, counts=weighting.counts, groups=weighting.groups
         )
+        rows = replace(rows, summary=self.rows.summary and replace(self.rows.summary, losses={}))
         sample = BinarySample(rows, replace(self.context, probabilities=True) if probabilities else self.context)
         sample.weighting = weighting
         return sample
@@ -172,7 +174,7 @@ class BinarySample(Sample):
 
 
 def _rank(sample: BinarySample) -> SortedScores:
-    return SortedScores(sample.truth, sample.scores, sample.weighting.mass)
+    return SortedScores(sample.truth, sample.scores, sample.weighting.mass, sample.rows.summary)
 
 
 class ManyClassSample(Sample):
@@ -291,9 +293,7 @@ class RegressionSample(Sample):
         return self.predicted - self.truth
 
     def trivial(self) -> Self:
-        return self.on(
-            replace(self.rows, predicted=np.full(len(self.rows), self.weighting.mean(self.truth)), bounds=None)
-        )
+        return self.on(self.rows.predicting(np.full(len(self.rows), self.weighting.mean(self.truth))))
 
 
 class ItemSample(Sample):

@@ -14,7 +14,10 @@ UNPACKED_BYTES = 1_000_000_000
 
 def check_rows(file: str, rows: int) -> None:
     if rows > ROWS:
-        raise InputError(f"{file} has {rows:,} rows; the limit is {ROWS:,}. Group them, and give --count.")
+        raise InputError(f"{file} has {rows:,} rows; the limit is {ROWS:,}. Give --engine duckdb.")
 
 
 SEARCHED_COLUMNS = 200
+FETCHED_ROWS = 1_000_000
+"""From an engine. More are reduced where they are."""
+REDUCED_MODELS = 12

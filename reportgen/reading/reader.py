@@ -147,6 +147,7 @@ def _model(
         tuple(bound.share for bound in model.output.bounds),
         {name: column.texts for name, column in table.design.shown.items()},
         searched.get(table, {}),
+        file=table.input.table.file,
     )
 
 

@@ -17,13 +17,15 @@ Merit = Callable[[Cells], Array]
 
 
 class CrossFit:
-    def __init__(self, ranking: SortedScores, weighting: Weighting, clusters: Array | None, seed: int) -> None:
+    def __init__(
+        self, ranking: SortedScores, weighting: Weighting, clusters: Array | None, seed: int, reduced: bool = False
+    ) -> None:
         """Rows of one cluster stay in one fold, unless there is no other cluster to tune on."""
         self._ranking, self._weighting, self._clusters, self._seed = ranking, weighting, clusters, seed
         candidates = np.concatenate([ranking.landmarks(_CANDIDATES_PER_CLASS), ranking.hull.thresholds])
         self.thresholds = np.unique(candidates)[::-1]
         self.cells = ranking.cells_at(self.thresholds)
-        self._by_counts = weighting.independent and clusters is None
+        self._by_counts = reduced or (weighting.independent and clusters is None)
 
     def threshold(self, merit: Merit) -> float:
         """The choice on all rows: the one to deploy."""
@@ -57,7 +59,9 @@ class CrossFit:
             return self._weighting.tally(self._row_folds * width + self._row_bins, FOLDS * width).reshape(FOLDS, 2, -1)
         # Dealing out counts, not rows, makes the result blind to row order and to aggregation.
         counts = np.diff([self.cells.fp, self.cells.tp], prepend=0)
-        whole = np.ceil(counts - 1e-9).astype(np.int64)
+        whole = np.ceil(
+            counts * (self._weighting.n / self._weighting.total if self._weighting.weights is not None else 1) - 1e-9
+        ).astype(np.int64)
         dealt = np.random.default_rng(self._seed).multinomial(whole, [1 / FOLDS] * FOLDS)
         return np.moveaxis(dealt, 2, 0) * (counts / np.maximum(whole, 1))
 

@@ -11,7 +11,7 @@ from reportgen.stats.parallel import dot
 from reportgen.stats.weighting import Weighting
 
 FEWEST_STEPS = 8
-_MOST_STEPS = 1000
+MOST_STEPS = 1000
 _FEWEST_BLOCKS, _MOST_BLOCKS = 4, 30
 _SLOWEST_FADING = 0.9
 _HIDDEN_FROM = 0.15
@@ -28,7 +28,7 @@ class Steps(NamedTuple):
     def of(cls, times: Array) -> "Steps":
         """One for each moment or, where those are very many, for equally many moments each."""
         moments = np.unique(times[~np.isnan(times)])
-        return cls(moments).merged(_MOST_STEPS)
+        return cls(moments).merged(MOST_STEPS)
 
     def merged(self, count: int) -> "Steps":
         size = len(self.starts)
@@ -69,7 +69,10 @@ def clusters(codes: Array, values: Array, weighting: Weighting, alpha: float) ->
     centred, filled = values - weighting.mean(values), np.bincount(codes) > 0
     weights = np.ones(len(values)) if weighting.weights is None else weighting.weights
     expected = weighting.tally(codes, 0, weights)[filled] * weighting.mean(centred * centred)
-    if len(expected) < 2 or not expected.all():
+    return overdispersed(sums_by(codes, values, weighting), expected, alpha)
+
+
+def overdispersed(sums: Array, variances: Array, alpha: float) -> bool:
+    if len(variances) < 2 or not variances.all():
         return False
-    statistic = float(np.sum(sums_by(codes, values, weighting) ** 2 / expected))
-    return bool(scipy.special.chdtrc(len(expected) - 1, statistic) < alpha)
+    return bool(scipy.special.chdtrc(len(variances) - 1, float(np.sum(sums**2 / variances))) < alpha)

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.predictions import Array
+from reportgen.predictions import Array, Summary
 from reportgen.stats.cells import Cells
 from reportgen.stats.hull import Hull, upper_hull
 from reportgen.stats.parallel import chunks, dot, spread, sum_over_chunks
@@ -74,8 +74,8 @@ class SortedScores:
     Negatives between two steps form a gap, and those with a step's own score are tied with it.
     """
 
-    def __init__(self, truth: Array, scores: Array, mass: Array | None = None) -> None:
-        self.truth, self.scores = truth, scores
+    def __init__(self, truth: Array, scores: Array, mass: Array | None = None, summary: Summary | None = None) -> None:
+        self.truth, self.scores, self._summary = truth, scores, summary
         self.positive, self.negative = spread(
             lambda members: SortedClass.of(scores, mass, members), [truth, ~truth], len(truth)
         )
@@ -118,7 +118,27 @@ class SortedScores:
         """The number with the fewest digits that flags the same rows."""
         sides = (self.positive.keys, self.negative.keys)
         cleared = [-keys[row] for keys in sides if (row := np.searchsorted(keys, -threshold, "right")) < len(keys)]
-        return roundest_in(float(max(cleared, default=threshold - abs(threshold))), threshold)
+        above = float(max(cleared, default=-np.inf))
+        if self._summary is not None and np.isfinite(threshold):
+            scores, low, high = self._bins
+            at = int(np.searchsorted(scores, threshold))
+            above, threshold = float(high[at - 1]) if at else above, float(low[at]) if at < len(low) else threshold
+        return roundest_in(above if np.isfinite(above) else threshold - abs(threshold), threshold)
+
+    @cached_property
+    def _bins(self) -> tuple[Array, Array, Array]:
+        """Of reduced rows: each bin's mean score, its lowest and its highest."""
+        assert self._summary is not None
+        scores, first = np.unique(self.scores, return_index=True)
+        return scores, self._summary.low[first], self._summary.high[first]
+
+    @cached_property
+    def merged_steps(self) -> Array | None:
+        """Which steps are bins of scores that were not tied."""
+        if self._summary is None:
+            return None
+        scores, low, high = self._bins
+        return (low < high)[np.searchsorted(scores, -self._keys)]
 
     def landmarks(self, per_class: int) -> Array:
         """Falling thresholds that trace the curve, from infinity to the lowest score."""

@@ -44,3 +44,15 @@ class Distribution:
         wanted = np.asarray(shares) * self._cumulative[-1]
         below, above = (np.searchsorted(self._cumulative, wanted * nudge) for nudge in (1 - 1e-12, 1 + 1e-12))
         return (self.sorted.take(below, mode="clip") + self.sorted.take(above, mode="clip")) / 2
+
+
+class BinnedDistribution(Distribution):
+    """Each row's mass is spread evenly between the ends of its bin. Bins do not overlap."""
+
+    def __init__(self, low: Array, high: Array, mass: Array) -> None:
+        lows, first, bins = np.unique(low, return_index=True, return_inverse=True)
+        self.sorted = np.column_stack([lows, high[first]]).ravel()
+        self._cumulative = np.repeat(np.r_[0, np.bincount(bins, mass).cumsum()], 2)[1:-1]
+
+    def quantiles(self, shares: Array) -> Array:
+        return np.interp(np.asarray(shares) * self._cumulative[-1], self._cumulative, self.sorted)

@@ -54,7 +54,20 @@ class Weighting:
 
     @property
     def independent(self) -> bool:
-        return self.weights is None and self.groups is None
+        return self.weights is None and not self.grouped
+
+    @property
+    def grouped(self) -> bool:
+        return self.groups is not None
+
+    @property
+    def ungrouped(self) -> "Weighting":
+        return Weighting(self.size, self.weights, self.counts)
+
+    @property
+    def for_pairs(self) -> "Weighting":
+        """With units that are the same for every model of these rows."""
+        return self
 
     @cached_property
     def exact(self) -> bool:
@@ -69,7 +82,7 @@ class Weighting:
     @property
     def units(self) -> float:
         """The number of independent things observed."""
-        return self.n if self.groups is None else len(self._occupied_groups)
+        return len(self._group_shares) if self.grouped else self.n
 
     @cached_property
     def _group_shares(self) -> Array:
@@ -83,7 +96,7 @@ class Weighting:
     @cached_property
     def df(self) -> float:
         """A group that holds much of the weight leaves the variance resting on few."""
-        if self.groups is None:
+        if not self.grouped:
             return self._df_if_even
         return min(self._df_if_even, 1 / dot(self._group_shares, self._group_shares))
 
@@ -118,14 +131,14 @@ class Weighting:
 
     @property
     def unit_counts(self) -> Array | None:
-        return self.counts if self.groups is None else None
+        return None if self.grouped else self.counts
 
     def sum_of_squares(self, unit_sums: Array) -> float:
         counts = self.unit_counts
         return dot(unit_sums, unit_sums if counts is None else unit_sums * counts)
 
     def variance_of_sums(self, unit_sums: Array) -> float:
-        if self.groups is not None and self.units > 1:
+        if self.grouped and self.units > 1:
             # A large group pulls the estimate towards itself, and so hides its own deviation. This is the jackknife.
             unit_sums = unit_sums * (1 - 1 / self.units) / np.maximum(1 - self._group_shares, 1e-9)
         return (1 + 1 / self._df_if_even if self._df_if_even > 0 else 1) * self.sum_of_squares(unit_sums)
@@ -158,7 +171,7 @@ class Weighting:
         sums = self.unit_sums(values)
         variance = self.variance_of_sums(sums)
         worth = min(kish, as_if_independent / variance) if variance > 0 else kish
-        if self.groups is None or self.df < 1 or (df := self.df_of_sums(sums)) > _SURE_FROM_DF:
+        if not self.grouped or self.df < 1 or (df := self.df_of_sums(sums)) > _SURE_FROM_DF:
             return worth
         # After Korn and Graubard: a design effect that rests on a few groups is itself unsure.
         doubt = (critical_value(0.95, self.df) / critical_value(0.95, df)) ** 2

@@ -18,7 +18,7 @@ from reportgen.reading.sources.frames import (
     is_pandas,
     values_of,
 )
-from reportgen.reading.sources.raw import columnar
+from reportgen.reading.sources.raw import Lazy, columnar
 
 FRAME_OPTIONS = "reportgen"
 """The key, in a DataFrame's `attrs`, of options that its maker knows and its values may not show."""
@@ -51,7 +51,7 @@ def gather(inputs: Sequence[object], keywords: Mapping[str, object]) -> tuple[li
         if not (_holds_tables(value) or _is_array(value)):
             raise InputError(
                 f"evaluate cannot read a {type(value).__name__}. It takes paths, arrays, lists of dicts, and frames "
-                "that have Arrow's stream interface. Collect a lazy frame first."
+                "of pandas, Spark, Polars or Ibis, or that have Arrow's stream interface."
             )
     if _are_arrays(inputs):
         if len(inputs) != 2 or options.get("truth") is not None or options.get("pred") is not None:
@@ -82,7 +82,7 @@ def _framed(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: as_frame(item) for key, item in value.items()}
     value = as_frame(value)
-    if isinstance(value, list | tuple) and value and hasattr(type(value[0]), "__arrow_c_stream__"):
+    if isinstance(value, list | tuple) and value and hasattr(type(value[0]), "columns"):
         return [as_frame(item) for item in value]
     return value
 
@@ -115,6 +115,8 @@ def _are_arrays(inputs: Sequence[object]) -> bool:
 def _tables(value: Any, name: str | None = None) -> list[Data]:
     if _is_path(value):
         return [Data(value, name)]
+    if isinstance(value, Lazy):
+        return [Data(value, name or _ONLY_MODEL)]
     if is_frame(value):
         return [Data(columns_of_frame(name or _IN_MEMORY, value), name or _ONLY_MODEL)]
     if not isinstance(value, Mapping):

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -68,7 +68,16 @@ def read_delimited(content: Content, options: Options) -> Sheets:
         offset, quoted = sum(map(len, raw[:skipped])), dialect.quote.encode() in head
         body = _Body(content, dialect, header, offset, mark, examples, quoted, options.task in _OF_CLASSES)
         wordy = frozenset(name for name, *cells in zip(header.names, *examples, strict=True) if is_wordy(cells))
-        return Columnar(content.file, header.names, body.read, skipped + 1, mark, peek=body.peek, wordy=wordy)
+        return Columnar(
+            content.file,
+            header.names,
+            body.read,
+            skipped + 1,
+            mark,
+            peek=body.peek,
+            wordy=wordy,
+            dialect=astuple(dialect),
+        )
 
     commented = dialect.split([lines[0][2:]])[0] if lines[0].startswith("# ") else []
     return Sheets(content.file, [Sheet("", rows, below, arff, commented[0] if commented else ())])

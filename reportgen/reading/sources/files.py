@@ -13,7 +13,7 @@ from reportgen.errors import InputError, did_you_mean
 from reportgen.options import Options
 from reportgen.reading.labels import natural_order
 from reportgen.reading.sources.folders import FILE_NUMBERS, check_not_versioned, parts_of, visible
-from reportgen.reading.sources.raw import Columnar
+from reportgen.reading.sources.raw import Columnar, Lazy
 from reportgen.reading.sources.values import Values
 
 STDIN = "-"
@@ -42,7 +42,7 @@ class Pipe:
 class Data:
     """A path or a table in memory, with whatever else the caller gave for it."""
 
-    origin: "str | os.PathLike[str] | Pipe | Columnar"
+    origin: "str | os.PathLike[str] | Pipe | Columnar | Lazy"
     name: str | None = None
     added: Mapping[str, Values] = field(default_factory=dict)
     headers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -110,7 +110,7 @@ def expand(sources: Iterable[Source]) -> list[Data]:
     expanded = []
     for source in sources:
         data = source if isinstance(source, Data) else Data(source)
-        if isinstance(data.origin, Columnar | Pipe):
+        if isinstance(data.origin, Columnar | Pipe | Lazy):
             expanded.append(data)
         elif data.origin == STDIN:
             expanded.append(replace(data, origin=Pipe()))

@@ -10,8 +10,10 @@ import pyarrow as pa
 
 from reportgen.errors import InputError
 from reportgen.reading.sources.arrow_files import columns_of_arrow
-from reportgen.reading.sources.raw import Columnar, is_wordy, unique_names
+from reportgen.reading.sources.raw import Columnar, Lazy, is_wordy, unique_names
 from reportgen.reading.sources.values import Values, text_of, values_of_arrow, values_of_numpy, values_of_objects
+
+_LAZY_FRAMES = {"duckdb": "DuckDBPyRelation", "polars": "LazyFrame", "pyspark": "DataFrame", "ibis": "Table"}
 
 
 def is_pandas(value: object, *kinds: str) -> bool:
@@ -20,7 +22,7 @@ def is_pandas(value: object, *kinds: str) -> bool:
 
 
 def is_frame(value: object) -> bool:
-    return is_pandas(value, "DataFrame") or isinstance(value, pa.Table | Records)
+    return is_pandas(value, "DataFrame") or isinstance(value, pa.Table | Records | Lazy)
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ def as_frame(value: Any) -> Any:
     """Any library's table as one that `is_frame`, and its column as an Arrow array. All else stays as it is."""
     if is_frame(value) or is_pandas(value, "Series") or isinstance(value, str | bytes | np.ndarray | Mapping):
         return value
+    library = type(value).__module__.partition(".")[0].lstrip("_")
+    if any(kind.__name__ == _LAZY_FRAMES.get(library) for kind in type(value).__mro__):
+        return Lazy(value, library)
     if hasattr(type(value), "__arrow_c_stream__"):
         streamed = pa.chunked_array(value)
         return pa.Table.from_struct_array(streamed) if pa.types.is_struct(streamed.type) else streamed

@@ -42,6 +42,18 @@ class Columnar:
     """Reads only the first rows, for a format where all of them cost a pass over the file."""
     wordy: frozenset[str] = frozenset()
     """The columns of long texts, which are not read on the off chance."""
+    locate: Callable[[int], str] | None = None
+    """For some of a file's rows, where each of them is."""
+    dialect: tuple[str, str, str | None] | None = None
+    """Of text: the separator, the quote and the escape."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lazy:
+    """A frame whose rows are still in their engine, or the address of files that only Spark can read."""
+
+    frame: Any
+    library: str
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from reportgen.reading.sources.arrow_files import read_delta
 from reportgen.reading.sources.content import Content
 from reportgen.reading.sources.files import Data, Declared, Pipe, Source, expand
 from reportgen.reading.sources.folders import FILE_NUMBERS, SHARD, is_delta, partition_values, parts_of
-from reportgen.reading.sources.raw import Columnar, NoRowsError
+from reportgen.reading.sources.raw import Columnar, Lazy, NoRowsError
 from reportgen.reading.sources.values import Values, named_codes
 from reportgen.reading.table.shaping import read_table
 from reportgen.reading.table.table import Table, stacked
@@ -54,7 +54,7 @@ def open_inputs(sources: Iterable[Source], options: Options, hasher: Executor, n
     inputs = [_open(data, name, options, hasher, notes) for data, name in zip(given, shown, strict=True)]
     sets: dict[object, list[int]] = {}
     for position, data in enumerate(given):
-        pattern = _without_numbers(_place(data), "*")
+        pattern = without_numbers(_place(data), "*")
         one_each = data.name is not None or len(options.name) == len(given) or _place(data) == pattern
         sets.setdefault(position if one_each else pattern, []).append(position)
     merged = [_merge([inputs[at] for at in ats], [_place(given[at]) for at in ats]) for ats in sets.values()]
@@ -69,6 +69,7 @@ def open_inputs(sources: Iterable[Source], options: Options, hasher: Executor, n
 def _place(data: Data) -> str:
     if isinstance(data.origin, Columnar):
         return data.origin.file
+    assert not isinstance(data.origin, Lazy)
     path = data.origin.path if isinstance(data.origin, Pipe) else Path(data.origin)
     return as_unicode(path.absolute().as_posix()) if path else "stdin"
 
@@ -84,7 +85,7 @@ def shortest_names(places: Sequence[str]) -> list[str]:
     return names
 
 
-def _without_numbers(place: str, replacement: str) -> str:
+def without_numbers(place: str, replacement: str) -> str:
     if not (FILE_NUMBERS["fold"].search(place) or SHARD.search(place)):
         return place
     # Spark adds the job's id after the number.
@@ -102,6 +103,7 @@ def _open(data: Data, name: str, options: Options, hasher: Executor, notes: list
         parts = [Content(f"{name}/{part.name}", part) for part in parts_of(data.origin)]
         digest, table = hasher.submit(_sha256, parts), _read_folder(name, data.origin, options, notes)
     else:
+        assert not isinstance(data.origin, Lazy)
         content = Content(name, data.origin.content if isinstance(data.origin, Pipe) else Path(data.origin))
         digest, table = hasher.submit(_sha256, [content]), read_table(content, options, notes)
     for column, cells in data.added.items():
@@ -159,6 +161,6 @@ def _merge(inputs: Sequence[Input], places: Sequence[str]) -> Input:
         differing = next((found for found in zip(*numbers, strict=False) if len(set(found)) > 1), None)
         if differing and not any(parse_name(name).role == role for name in table.names):
             table = table.adding({role: _repeated(differing, [len(part) for part in tables])})
-    steps = (_SUFFIXES.sub("", step, count=1) for step in _without_numbers(places[0], "\0").split("/"))
+    steps = (_SUFFIXES.sub("", step, count=1) for step in without_numbers(places[0], "\0").split("/"))
     name = "/".join(filter(None, (re.sub(r"[-_. ]*\0[-_. ]*", "_", step).strip("_") for step in steps)))
     return Input(name or "model", table, tuple(file for one in inputs for file in one.files), in_parts=True)

@@ -38,7 +38,7 @@ class Table:
             raw.file,
             raw.names,
             raw.read,
-            lambda row: f"{raw.file}, row {row + raw.first_row}",
+            raw.locate or (lambda row: f"{raw.file}, row {row + raw.first_row}"),
             raw.mark,
             raw.headers,
             raw.passed_over,

@@ -10,7 +10,7 @@ from reportgen.analysis.judged import Judged
 from reportgen.analysis.study import Study
 from reportgen.metrics.labels import F1
 from reportgen.metrics.samples import Sample
-from reportgen.predictions import Array
+from reportgen.predictions import PAIRED_VIEW, Array
 from reportgen.results import Changes, Contrast, Evaluation, Model, Relabelling, replace
 from reportgen.sections.changes.matched import matched_points
 from reportgen.stats.codes import densify, rows_by_code
@@ -26,11 +26,13 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
     def add(judged: Judged, _: Sample, model: Model) -> Model:
         if judged is reference or (pair := on_shared(judged, reference)) is None:
             return model
+        by_row = [own.view(PAIRED_VIEW) for own in pair]
         if not study.task.labels:
-            return replace(model, changes=item_changes(*pair, study.key[0].sign)) if study.task.of_items else model
+            known = study.task.of_items and not by_row[0].rows.summary
+            return replace(model, changes=item_changes(by_row[0], by_row[1], study.key[0].sign)) if known else model
         return replace(
             model,
-            changes=changes(*pair, classes),
+            changes=changes(by_row[0], by_row[1], classes),
             class_changes=class_changes(*pair, classes, by_fold=bool(model.folds)),
             matched=matched_points(pair[0].sample, pair[1].sample) if evaluation.design != "leave_one_out" else [],
         )
@@ -46,7 +48,9 @@ def changes(model: Judged, reference: Judged, classes: Sequence[str]) -> Changes
         return whole(float(np.count_nonzero(rows) if counts is None else counts[rows].sum()))
 
     wrong, was_wrong = now.wrong, before.wrong
-    commonest = _relabellings(now, before, classes) if model.task.one_label else []
+    # Of reduced rows it is known only whether each model is right.
+    known = model.task.positive_class or (model.task.one_label and not model.source.views)
+    commonest = _relabellings(now, before, classes) if known else []
     return Changes(count(was_wrong & ~wrong), count(wrong & ~was_wrong), commonest)
 
 
@@ -75,16 +79,15 @@ def class_changes(model: Judged, reference: Judged, classes: Sequence[str], by_f
     """In recall, or for labels that do not exclude each other in F1. Classes where nothing changed are left out."""
     now, before = model.sample, reference.sample
     if model.task.one_label:
-        accuracy, truth = model.task.metrics["accuracy"], now.truth.astype(np.intp)
-        touched = np.bincount(truth[now.wrong != before.wrong], minlength=len(classes))
-        found = {
-            classes[k]: replace(
-                change(model.on(rows, scores=False), reference.on(rows, scores=False), accuracy, by_fold),
-                metric="recall",
-            )
-            for k, rows in rows_by_code(truth).items()
-            if touched[k]
-        }
+        accuracy, (own, theirs) = (
+            model.task.metrics["accuracy"],
+            (m.view(PAIRED_VIEW).sample for m in (model, reference)),
+        )
+        touched = np.unique(own.truth[own.wrong != theirs.wrong]).astype(int).tolist()
+        rows = rows_by_code(now.truth.astype(np.intp))
+        their_rows = rows_by_code(before.truth.astype(np.intp)) if now.rows.summary else rows
+        pairs = {k: (model.on(rows[k], scores=False), reference.on(their_rows[k], scores=False)) for k in touched}
+        found = {classes[k]: replace(change(*pair, accuracy, by_fold), metric="recall") for k, pair in pairs.items()}
     else:
         moved = np.flatnonzero((now.predicted != before.predicted).any(axis=0)).tolist()
         found = {classes[k]: change(model.of_class(k), reference.of_class(k), F1, by_fold) for k in moved}

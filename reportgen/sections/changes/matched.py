@@ -45,11 +45,17 @@ def _matched(model: BinarySample, reference: BinarySample, held: str) -> Matched
     ends = np.clip(at + np.array([-2, 2]) * math.sqrt(at * (1 - at) / rows), 0, 1)
     slope = float(np.diff(np.interp(ends, x, y))[0] / np.diff(ends)[0])
     difference, masses = value - their_value, weighting.tally(held_rows, 2)
-    moved: Array = flags - reference.predicted
-    influence = np.where(held_rows, -slope * moved / masses[1], (moved - difference) / masses[0])
+
+    def unit_sums(sample: BinarySample, flagged: Array, rate: float) -> Array:
+        influence = np.where(
+            sample.truth == (held == "recall"), -slope * (flagged - at) / masses[1], (flagged - rate) / masses[0]
+        )
+        return sample.weighting.for_pairs.unit_sums(influence)
+
+    sums = unit_sums(model, flags, value) - unit_sums(reference, reference.predicted, their_value)
     # One more disagreement each way in each class, as in the other paired tests of labels.
     unseen = 2 * (slope / rows) ** 2 + 2 / (weighting.n - rows) ** 2
-    variance = weighting.variance_of_sums(weighting.unit_sums(influence)) + unseen
+    variance = weighting.for_pairs.variance_of_sums(sums) + unseen
     low, high = normal_interval(difference, variance, model.z)
     estimate = Estimate(difference, max(low, -1.0), min(high, 1.0), "paired_influence")
     metric, p = "fpr" if held == "recall" else "recall", two_sided_p(difference / math.sqrt(variance), weighting.df)

@@ -79,6 +79,9 @@ def operating_points(
         tuned = _flagging(sample, threshold)
         if sample.weighting.independent:
             held_out = BinarySample.of_cells(fit.held_out_cells(rule_merit), sample.context)
+        elif sample.rows.summary:
+            cells = fit.held_out_cells(rule_merit).scaled(sample.weighting.n / sample.weighting.total)
+            held_out = BinarySample.of_cells(cells, sample.context)
         else:
             held_out = sample.binary(sample.truth, fit.held_out_labels(rule_merit))
         estimates = {metric.id: widened(metric.estimate(tuned), metric.estimate(held_out)) for metric in _SHOWN}

@@ -16,6 +16,7 @@ from reportgen.analysis.study import Study
 from reportgen.metrics import labels
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import BinarySample
+from reportgen.predictions import JOINT_VIEW
 from reportgen.results import Contrast, Estimate, Evaluation, Gap, Metrics, Slice, replace
 from reportgen.sections.slices.factors import factor_effects
 from reportgen.sections.slices.levels import Outcomes, column_levels
@@ -30,13 +31,13 @@ _POINTS_OF_A_SLICE = 15
 
 
 def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    first, reference = study.models[0].sample, reference_of(study, evaluation)
+    first, reference = study.models[0].view(JOINT_VIEW).sample, reference_of(study, evaluation)
     by_fold, found = bool(evaluation.models[0].folds), dict[str, list[Slice]]()
     gaps: list[Gap] = []
-    for column in reference.rows.by:
-        theirs = Parts(reference, column)
+    for column in reference.source.sliced_by:
+        theirs = Parts(reference.view(column), column)
         for model in study.models:
-            parts = theirs if model is reference else Parts(model, column)
+            parts = theirs if model is reference else Parts(model.view(column), column)
             pieces, own_gaps = of_column(parts, study.sliced)
             if model is not reference:
                 pieces = _with_changes(pieces, parts, theirs, _watched(study), by_fold)
@@ -122,7 +123,9 @@ def _watched(study: Study) -> list[Metric]:
 def _with_changes(
     pieces: Sequence[Slice], parts: Parts, theirs: Parts, metrics: Sequence[Metric], by_fold: bool
 ) -> list[Slice]:
-    alike = aligned(parts.model, theirs.model) and np.array_equal(parts.levels.codes, theirs.levels.codes)
+    alike = aligned(parts.model, theirs.model) and (
+        bool(parts.model.rows.summary) or np.array_equal(parts.levels.codes, theirs.levels.codes)
+    )
 
     def of_level(level: int) -> list[Contrast]:
         pair = (

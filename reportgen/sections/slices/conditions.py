@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.predictions import Array, Factor
-from reportgen.sections.slices.levels import MOST_NUMBERS, levels_of, named_cuts, range_name
+from reportgen.sections.slices.levels import levels_of
 from reportgen.stats.arrays import sample
+from reportgen.stats.levels import MOST_NUMBERS, named_cuts, range_name
 from reportgen.stats.weighting import Weighting
 
 _BINS = 8

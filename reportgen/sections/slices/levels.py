@@ -1,21 +1,16 @@
 """A `--by` column as a few levels that are each large enough to say something about."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.metrics.samples import BinarySample, Sample
-from reportgen.predictions import Array, Factor
+from reportgen.predictions import OTHER_LEVELS, Array, Factor
 from reportgen.results import LevelKind
 from reportgen.stats.cells import Cells
+from reportgen.stats.levels import MOST_NUMBERS, levels_to_keep, named_cuts, range_name
 from reportgen.stats.ranks import Distribution
 from reportgen.stats.weighting import Weighting
-
-MOST_LEVELS = 40
-MOST_NUMBERS = 10
-_ALWAYS_KEPT = 6
-_FEWEST_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -29,14 +24,12 @@ class Levels:
 def levels_of(column: Factor | Array, weighting: Weighting) -> Levels:
     factor = column if isinstance(column, Factor) else _numeric_levels(column, weighting)
     sizes = np.bincount(factor.codes + 1, weighting.counts, len(factor.levels) + 1)
-    by_size = np.argsort(-sizes[1:], kind="stable")[: np.count_nonzero(sizes[1:])]
-    large = int(np.count_nonzero(sizes[1:] >= _FEWEST_ROWS))
-    count = len(by_size) if len(by_size) <= max(_ALWAYS_KEPT, min(large + 1, MOST_LEVELS)) else min(large, MOST_LEVELS)
-    kept = np.sort(by_size[:count])
+    kept = levels_to_keep(sizes[1:] * [level != OTHER_LEVELS for level in factor.levels])
+    count = len(kept)
     names, kinds = [factor.levels[code] for code in kept], list[LevelKind](["value"] * count)
     recode = np.full(len(sizes), count, np.int16)
     recode[kept + 1] = np.arange(count)
-    for kind, present in (("other", count < len(by_size)), ("missing", sizes[0] > 0)):
+    for kind, present in (("other", count < np.count_nonzero(sizes[1:])), ("missing", sizes[0] > 0)):
         if present:
             names.append(f"({kind})")
             kinds.append("other" if kind == "other" else "missing")
@@ -58,21 +51,6 @@ def _numeric_levels(values: Array, weighting: Weighting) -> Factor:
         cuts, shown = named_cuts(distribution.quantiles(np.array([0.25, 0.5, 0.75])), 4)
         names = [range_name(shown, at, at) for at in range(len(cuts) + 1)]
     return Factor(np.where(known, np.searchsorted(cuts, values), -1), tuple(names))
-
-
-def named_cuts(quantiles: Array, least_digits: int) -> tuple[Array, list[str]]:
-    """The cuts are the numbers that the names show, so that a reader can repeat the split."""
-    cuts = np.unique(quantiles)
-    digits = next(d for d in range(least_digits, 18) if len({f"{cut:.{d}g}" for cut in cuts}) == len(cuts))
-    shown = [np.format_float_positional(cut, digits, fractional=False, trim="-") for cut in cuts]
-    return np.array([float(cut) for cut in shown]), shown
-
-
-def range_name(cuts: Sequence[str], first: int, last: int) -> str:
-    """Of the bins from `first` to `last`."""
-    if first == 0 or last == len(cuts):
-        return f"≤ {cuts[last]}" if first == 0 else f"> {cuts[first - 1]}"
-    return f"({cuts[first - 1]}, {cuts[last]}]"
 
 
 class Outcomes:

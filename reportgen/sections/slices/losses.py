@@ -1,7 +1,6 @@
 """Whether the mean loss of some rows differs from that of the rest."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -37,7 +36,7 @@ def loss_difference(
 
 def _variance_if_alike(weighting: Weighting, deviations: Array, contrast: Array) -> float:
     """Of the contrast, if all rows have one variance and all pairs within a group one covariance."""
-    by_row, common = replace(weighting, groups=None), weighting.mean(deviations * deviations)
+    by_row, common = weighting.ungrouped, weighting.mean(deviations * deviations)
 
     def squares(of: Weighting, values: Array) -> float:
         return of.sum_of_squares(of.unit_sums(values))
@@ -45,6 +44,6 @@ def _variance_if_alike(weighting: Weighting, deviations: Array, contrast: Array)
     def pairs(values: Array) -> float:
         return squares(weighting, values) - squares(by_row, values)
 
-    all_pairs = 0 if weighting.groups is None else pairs(np.ones(weighting.size))
+    all_pairs = pairs(np.ones(weighting.size)) if weighting.grouped else 0
     shared = min(max(pairs(deviations) / all_pairs, 0), common) * pairs(contrast) if all_pairs > 0 else 0
     return common * squares(by_row, contrast) + shared

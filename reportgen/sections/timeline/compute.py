@@ -9,6 +9,7 @@ from reportgen.analysis.judged import Judged
 from reportgen.analysis.spread import distance, spread_of
 from reportgen.analysis.study import Study
 from reportgen.metrics.record import Metric
+from reportgen.predictions import TIME_VIEW
 from reportgen.results import Estimate, Evaluation, Stretch, replace
 from reportgen.sections.timeline.drift import drift, periods_of
 from reportgen.stats.codes import rows_by_code
@@ -16,7 +17,7 @@ from reportgen.stats.parallel import spread
 
 
 def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    dated = [model for model in study.models if model.rows.times is not None]
+    dated = [own for model in study.models if (own := model.view(TIME_VIEW)).rows.times is not None]
     timeline = [stretch for model in dated for stretch in _stretches(study, evaluation, model, dated[0])]
     return replace(evaluation, timeline=timeline)
 

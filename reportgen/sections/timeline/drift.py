@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.analysis.judged import Judged, influence_of
+from reportgen.analysis.persistence import step_sums
 from reportgen.errors import InputError
 from reportgen.metrics.record import Metric
 from reportgen.options import Period
@@ -104,12 +105,13 @@ def _design_effect(model: Judged, dated: _Dated, left: Array) -> tuple[float, fl
     steps = Steps.of(times)
     if not (of_rows := float(np.sum(dated.squared_mass * left**2))):
         return 1.0, math.inf
-    effects = [1.0]
-    if weighting.groups is not None:
-        effects.append(float(np.sum(np.bincount(weighting.groups[known], mass * left) ** 2)) / of_rows)
-    if (count := len(steps.starts)) < FEWEST_STEPS:
+    effects, everywhere = [1.0], np.zeros(len(known))
+    everywhere[known] = left
+    if weighting.grouped:
+        effects.append(weighting.sum_of_squares(weighting.unit_sums(everywhere)) / of_rows)
+    sums = step_sums(model, everywhere) if model.rows.summary else np.bincount(steps.codes(times), mass * left)
+    if (count := len(sums)) < FEWEST_STEPS:
         return max(effects), math.inf
-    sums = np.bincount(steps.codes(times), mass * left)
     correlation = lag_one(sums)
     correlation = min(max(correlation + (2 + 6 * max(correlation, 0)) / count, 0), 0.98)
     stretch = (1 + correlation) / (1 - correlation)

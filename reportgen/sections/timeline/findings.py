@@ -6,12 +6,13 @@ import numpy as np
 
 from reportgen.analysis.size import FOR_A_FINDING
 from reportgen.analysis.study import Study
+from reportgen.predictions import TIME_VIEW
 from reportgen.results import Evaluation, Finding
 from reportgen.sections.timeline.drift import drift, periods_of
 
 
 def findings(study: Study, e: Evaluation) -> Iterator[Finding]:
-    dated = [model.as_given for model in study.models if model.rows.times is not None]
+    dated = [view.as_given for model in study.models if (view := model.view(TIME_VIEW)).rows.times is not None]
     for model in dated:
         metric, by_period = study.key[0], periods_of(model, dated[0], study.options.period)
         found = drift(model, metric, by_period)

@@ -26,7 +26,7 @@ def test_aggregated_and_raw_rows_give_the_same_report(rows):
     raw = pd.DataFrame(
         {"y_true": truth, "y_score": scores.round(2), "region": ["north", "south", "east", "west"] * (rows // 4)}
     )
-    query = re.search(r"```sql\n(.*?)```", (ROOT / "docs" / "performance.md").read_text("utf-8"), re.DOTALL)[1]
+    query = re.search(r"```sql\n(.*?)```", (ROOT / "docs" / "engines.md").read_text("utf-8"), re.DOTALL)[1]
     with closing(sqlite3.connect(":memory:")) as database:
         raw.to_sql("predictions", database)
         grouped = pd.read_sql(query, database)

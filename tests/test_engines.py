@@ -12,7 +12,7 @@ import pytest
 from scipy.special import expit
 
 import reportgen
-from reportgen.engines.slicing import period_number
+from reportgen.engines.slicing import with_periods
 from reportgen.engines.tables import nw
 from reportgen.errors import InputError
 from reportgen.stats.periods import periods
@@ -345,5 +345,5 @@ def test_the_command_shows_its_progress(tmp_path):
 @pytest.mark.parametrize("period", ["hour", "week", "month", "quarter", "year"])
 def test_periods_are_those_of_the_calendar(period):
     seconds = np.arange(-26_000, 60_000) * 86400.0 + 80_000
-    numbers = nw.from_native(pl.DataFrame({"s": seconds})).select(n=period_number(nw.col("s"), period))["n"].to_numpy()
+    numbers = with_periods(nw.from_native(pl.DataFrame({"seconds": seconds})), period)["period"].to_numpy()
     assert np.array_equal(np.unique(numbers, return_inverse=True)[1], periods(seconds, period).codes)

@@ -27,7 +27,7 @@ class Scheme:
     """What the lowest and the highest are kept of."""
     origin: float = 0.0
     stages: dict[str, Expression] = field(default_factory=dict)
-    """Columns to work out first, each after the one before. An engine would repeat a nested expression."""
+    """Columns to work out first, each after the one before."""
 
 
 class Cells:

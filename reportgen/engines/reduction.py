@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.engines.cells import Cells, Columns, Scheme
 from reportgen.engines.layout import Layout
-from reportgen.engines.slicing import period_number
-from reportgen.engines.tables import Expression, fetch, nw, refuse
+from reportgen.engines.slicing import with_periods
+from reportgen.engines.tables import Expression, Frame, fetch, nw, refuse, staged
 from reportgen.options import Period
 from reportgen.predictions import Array, Buckets, Rows
 from reportgen.reading.sources.arrow import encode, to_numpy
@@ -39,8 +40,11 @@ class Reducer:
             max(int(min(layout.rows / ROWS_FOR_A_VARIANCE, 50 * rarest / ROWS_FOR_A_VARIANCE)), 1) if plain else 1
         )
 
-    def _where(self, condition: Expression) -> "Reducer":
-        return Reducer(replace(self._layout, frame=self._frame.filter(condition)), self._paired, self._period)
+    def _on(self, frame: Frame) -> "Reducer":
+        """What has been found out about all rows is kept."""
+        other = copy(self)
+        other._frame = frame
+        return other
 
     def tally(
         self,
@@ -59,8 +63,9 @@ class Reducer:
             getattr(nw.col(f"_{name}"), end)().alias(f"{name}_{end}") for name in ranges for end in ("min", "max")
         ]
         columns = {f"_{name}": own for name, own in {**keys, **summed, **ranges}.items()}
-        staged = reduce(lambda frame, name: frame.with_columns(stages[name].alias(name)), stages, self._frame)
-        grouped = staged.with_columns(**columns).group_by(*(f"_{name}" for name in keys)).agg(*totals)
+        grouped = (
+            staged(self._frame, stages).with_columns(**columns).group_by(*(f"_{name}" for name in keys)).agg(*totals)
+        )
         found = fetch(grouped, doing)
         found = found.rename_columns([name.removeprefix("_") for name in found.column_names])
         # Engines answer in any order, and a report must not depend on it.
@@ -104,14 +109,14 @@ class Reducer:
         return ((nw.col("seconds").fill_null(last) - first) / width).floor().cast(nw.Int32)
 
     @cached_property
-    def periods(self) -> tuple[Expression, int]:
-        """A key, and about how many values it takes."""
+    def periods(self) -> tuple["Reducer", int]:
+        """The same rows with a column `period`, and about how many values that takes."""
         first, last = self._span
         period = self._period or fitting_period(np.array(self._span), self._layout.rows)
         days = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "quarter": 91, "year": 365}[period]
         if (count := math.ceil((last - first) / _DAY / days) + 1) > _MOST_PERIODS:
             refuse(f"over {_MOST_PERIODS} periods, as --period {period} gives")
-        return period_number(nw.col("seconds"), period).cast(nw.Int64), count
+        return self._on(with_periods(self._frame, period)), count
 
     def rows(
         self, cells: Cells, position: int, cut: Mapping[str, Expression], levels: int, about: str
@@ -153,7 +158,7 @@ class Reducer:
         one_in = 1 if cut else self._one_in
         if self._paired or self.groups:
             count = 2**31 if (self.groups or math.inf) <= _FEW_GROUPS else BUCKETS // (2 if cut else 1)
-            some = self if one_in == 1 else self._where((nw.col("bucket") / BUCKETS).floor() % one_in == 0)
+            some = self if one_in == 1 else self._on(self._frame.filter(nw.col("bucket") < 2**31 // one_in))
             tables["buckets"] = some.tally(
                 keys | {"unit": nw.col("bucket") % count},
                 f"Summing the buckets of {doing}",

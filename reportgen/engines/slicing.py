@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.engines.sampling import Sample
-from reportgen.engines.tables import Expression, among, fetch, nw, refuse
+from reportgen.engines.tables import Expression, Frame, among, fetch, nw, refuse, staged
 from reportgen.options import Options, Period
 from reportgen.predictions import OTHER_LEVELS, Array, Factor
 from reportgen.reading import limits
@@ -79,15 +79,16 @@ def _quartiles(number: Expression, values: Array) -> Slicer:
     return Slicer(key, len(names) + 1, lambda keys: Factor(to_numpy(keys), names))
 
 
-def period_number(seconds: Expression, period: Period) -> Expression:
-    """Equal for the moments of one period. Months are counted as in Hinnant's `civil_from_days`."""
-    days = (seconds / 86400).floor()
+def with_periods(frame: Frame, period: Period) -> Frame:
+    """Adds `period`, which is equal for the `seconds` of one period. Months follow Hinnant's `civil_from_days`."""
+    days, since, centuries, julian, years = map(nw.col, ("days", "since", "centuries", "julian", "years"))
+    stages = {"days": (nw.col("seconds") / 86400).floor()}
     if period in ("hour", "day", "week"):
-        return {"hour": (seconds / 3600).floor(), "day": days, "week": ((days + 3) / 7).floor()}[period]
-    # Since 1 March 1600, so that a leap day ends its year.
-    since = days + 135080
-    centuries = ((4 * since + 3) / 146097).floor()
-    julian = since + centuries - (centuries / 4).floor()
-    years = ((4 * julian + 3) / 1461).floor()
-    months = 12 * years + ((5 * (julian - (1461 * years / 4).floor()) + 2) / 153).floor() + 2
-    return (months / {"month": 1, "quarter": 3, "year": 12}[period]).floor()
+        number = {"hour": nw.col("seconds") / 3600, "day": days, "week": (days + 3) / 7}[period]
+    else:
+        # Since 1 March 1600, so that a leap day ends its year.
+        stages |= {"since": days + 135080, "centuries": ((4 * since + 3) / 146097).floor()}
+        stages |= {"julian": since + centuries - (centuries / 4).floor(), "years": ((4 * julian + 3) / 1461).floor()}
+        stages["months"] = 12 * years + ((5 * (julian - (1461 * years / 4).floor()) + 2) / 153).floor() + 2
+        number = nw.col("months") / {"month": 1, "quarter": 3, "year": 12}[period]
+    return staged(frame, stages | {"period": number.floor().cast(nw.Int64)})

@@ -96,3 +96,10 @@ def among(column: Expression, values: Sequence[object]) -> Expression:
     if any(value != value for value in values):
         found |= column.is_nan().fill_null(False)
     return found | column.is_null() if None in values else found
+
+
+def staged(frame: Frame, stages: Mapping[str, Expression]) -> Frame:
+    """With each column worked out after the one before. An engine would repeat a nested expression."""
+    for name, stage in stages.items():
+        frame = frame.with_columns(stage.alias(name))
+    return frame

@@ -35,7 +35,8 @@ def reduced_models(read: Predictions, layout: Layout, options: Options) -> list[
             own, found = reducer.rows(cells, at, {"level": nw.col(f"by{position}")}, slicer.size, f" by {name}")
             views[name] = replace(own, by={name: slicer.levels(found["level"])})
         if layout.dated:
-            own, found = reducer.rows(cells, at, {"period": reducer.periods[0]}, reducer.periods[1], " by period")
+            dated, periods = reducer.periods
+            own, found = dated.rows(cells, at, {"period": nw.col("period")}, periods, " by period")
             views[TIME_VIEW] = replace(own, times=to_numpy(found["time_max"]))
         models.append(
             replace(

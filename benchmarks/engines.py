@@ -8,7 +8,7 @@ from timing import REPORTGEN, once, print_row
 
 
 def uniform(seed: int) -> str:
-    return f"((hash(hash(range), {seed}) >> 11) + 0.5) / 2 ** 53"
+    return f"(hash(hash(range), {seed})::double + 1) / 2 ** 64"
 
 
 def logistic(seed: int) -> str:
@@ -20,6 +20,12 @@ def two_classes(rows: int, prevalence: float = 0.05) -> str:
     truth = f"select range, ({uniform(1)} < {prevalence})::int as y_true, {logistic(2)} as shared from range({rows})"
     scores = f"{score.format(logistic(3))} as prob_old, {score.format(logistic(4))} as prob_new"
     return f"select y_true, {scores} from ({truth})"
+
+
+def quick_to_generate(rows: int) -> str:
+    parts = ", ".join(f"(hash(range) // {1000**at} % 1000)::double / 1000 as u{at}" for at in range(4))
+    scores = ", ".join(f"0.01 + 0.3 * y_true + 0.6 * u1 + 0.0{n}1 * u{n} as prob_{n}" for n in (2, 3))
+    return f"select (u0 < 0.05)::int as y_true, {scores} from (select {parts} from range({rows}))"
 
 
 def quantities(rows: int) -> str:
@@ -39,7 +45,7 @@ def speed() -> None:
         once(in_python(f"duckdb.sql({two_classes(10**8)!r}).write_parquet({file!r})"))
         runs = {"100,000,000 rows of Parquet": [REPORTGEN, file, "--engine", "duckdb", "-o", "report.json"]}
         for rows in (10**7, 10**8, 10**9):
-            query = two_classes(rows)
+            query = quick_to_generate(rows)
             runs[f"{rows:,} rows, generated in each pass"] = in_python(f"reportgen.evaluate(duckdb.sql({query!r}))")
         for name, command in runs.items():
             took = once(command)

@@ -93,7 +93,7 @@ class Job:
         source = source or self.read()
         evaluation = _presented(source, self.options) if isinstance(source, Evaluation) else self._evaluate(source)
         saved_as = self._saved.file if self._saved else None
-        return Report(evaluation, self._inputs, self.options.templates, runner, saved_as)
+        return Report(evaluation, self._inputs, self.options.templates, runner, saved_as, self.options.brief)
 
     def commit(self, report: Report, outputs: Sequence[Path]) -> list[Path]:
         """Write the reports and then the history's entry, so that a run that fails or is killed leaves no entry."""

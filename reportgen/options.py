@@ -117,6 +117,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     title: Annotated[str | None, _output("TEXT", "Title of the report.")] = None
     meta: Annotated[tuple[str, ...], _output("KEY=VALUE", "A fact for page one, such as a commit.")] = ()
     paper: Annotated[Literal["a4", "letter"] | None, _output("SIZE", "Paper of the PDF: a4 or letter.")] = None
+    brief: Annotated[bool, _output("", "Two pages for a review. The PDF still holds all the numbers.")] = False
     templates: Annotated[str | None, _output("DIR", "Folder of templates that replace ours.", path=True)] = None
     quiet: Annotated[bool, _output("", "Print nothing but errors and failed gates.")] = False
 

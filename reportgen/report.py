@@ -30,10 +30,11 @@ class Report:
         templates: str | None = None,
         runner: Runner = partial,
         saved_as: str | None = None,
+        brief: bool = False,
     ) -> None:
         self.evaluation = normalised(evaluation)
         """Everything, as typed records that mirror the JSON."""
-        self.formats = Formats(self.evaluation, templates, runner)
+        self.formats = Formats(self.evaluation, templates, runner, brief)
         self._inputs = [file.absolute() if isinstance(file, Path) else file for file in inputs]
         self.saved_as = saved_as
         """The JSON file that this was loaded from, if any."""
@@ -65,12 +66,13 @@ class Report:
         """`last` holds other files, which are written only after all the targets have been."""
         refuse_overwriting(targets, self._inputs)
         suffixes, rendered, failure = {path.suffix.lower() for path in targets}, {}, None
-        for suffix in sorted(suffixes):
-            try:
-                with blaming(self.saved_as):
-                    rendered[suffix] = self.formats.render(suffix)
-            except OutputError as error:
-                failure = error
+        with blaming(self.saved_as):
+            started = {suffix: self.formats.start(suffix) for suffix in sorted(suffixes, key=lambda own: own == ".pdf")}
+            for suffix, finish in started.items():
+                try:
+                    rendered[suffix] = finish()
+                except OutputError as error:
+                    failure = error
         contents = {path: rendered[path.suffix.lower()] for path in targets if path.suffix.lower() in rendered}
         write_whole(contents if failure else {**contents, **last})
         if failure:
@@ -94,7 +96,7 @@ class Report:
     def __repr__(self) -> str:
         with blaming(self.saved_as):
             told = summary(self.formats.voice)
-        return unmarked("\n".join([told.headline, *told.sentences]))
+        return unmarked("\n".join([told.headline, *told.whole]))
 
     def _repr_html_(self) -> str:
         # A frame keeps the notebook's styles and the report's apart.

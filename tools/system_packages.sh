@@ -1,6 +1,6 @@
 #!/bin/sh
 # Install what pip cannot, where it is missing and that is possible.
-# `pdf` is Pango; `tests` is Chromium, Poppler and MuPDF; `java` is for Spark.
+# `pdf` is Pango; `tests` is Chromium, Firefox, Poppler and MuPDF; `java` is for Spark.
 # `verapdf` is the PDF/A validator, from conda-forge.
 set -u
 
@@ -17,6 +17,7 @@ for wanted in "$@"; do
         ;;
     tests)
         command -v chromium >/dev/null || debian="$debian chromium"
+        command -v firefox-esr >/dev/null || command -v firefox >/dev/null || debian="$debian firefox-esr"
         command -v pdftotext >/dev/null || { debian="$debian poppler-utils" brew="$brew poppler"; }
         command -v mutool >/dev/null || { debian="$debian mupdf-tools" brew="$brew mupdf-tools"; }
         ;;

@@ -1,4 +1,4 @@
-"""Processes that load Matplotlib and WeasyPrint while this one reads and analyses, and then do their part."""
+"""Processes that load WeasyPrint while this one reads and analyses, and then do their part."""
 
 import multiprocessing
 import signal

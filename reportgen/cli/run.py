@@ -16,7 +16,7 @@ from reportgen.options import parse_options
 from reportgen.outputs import output_paths
 
 _INTERRUPTED = 130
-_HELPERS = {"reportgen.render.gallery": {".html", ".pdf"}, "reportgen.render.pdf": {".pdf"}}
+_HELPERS = {"reportgen.render.pdf": {".pdf"}}
 
 
 def run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) -> int:

@@ -123,7 +123,7 @@ def _summary(voice: Voice, written: Sequence[Path]) -> list[Text | Table]:
     return [
         *_lines([*reading_lines(voice, e), ""], "dim"),
         *_lines([page_one.headline], "bold"),
-        *_lines([*page_one.sentences, ""]),
+        *_lines([*page_one.whole, ""]),
         _metric_table(voice),
         Text(),
         *_lines((f"! {sentence}" for sentence in finding_sentences(voice)), "yellow"),

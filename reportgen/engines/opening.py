@@ -1,6 +1,7 @@
 """Files and databases as tables in an engine. Nothing is downloaded, and no connection is made but the user's own."""
 
 import glob
+import re
 import sqlite3
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
@@ -112,9 +113,11 @@ class Opener:
     def _in_spark(
         self, name: str, paths: Sequence[Path], files: Sequence[Path], text: Columnar | Lines | None
     ) -> EngineTable:
-        reader, names = self._spark.read, [file.absolute().as_uri() for file in files]
+        # Hadoop takes no percent signs for escapes, and does take a star or a bracket for a pattern.
+        names = ["file://" + re.sub(r"[][{}*?\\]", r"\\\g<0>", file.absolute().as_posix()) for file in files]
+        reader = self._spark.read
         if paths[0].is_dir():
-            reader = reader.option("basePath", paths[0].absolute().as_uri())
+            reader = reader.option("basePath", "file://" + paths[0].absolute().as_posix())
         if not isinstance(text, Columnar):
             return EngineTable(name, Spark(), reader.load(names, "parquet" if text is None else "json"))
         if text.first_row > 2:

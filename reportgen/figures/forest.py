@@ -6,19 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.labels import round_ticks, shortened, text_width
 from reportgen.figures.layout import padded
 from reportgen.figures.models import MOST_ROWS, foremost_note, with_pens
-from reportgen.figures.sheet import WIDTH, Panel, Sheet
+from reportgen.figures.sheet import Panel, Sheet
 from reportgen.figures.style import FAILED, GUIDE, MUTED, Pen
 from reportgen.language import digits
-from reportgen.language.voice import Voice
 from reportgen.results import Estimate
 
 ROW = 11
 MARGIN = Pen(FAILED, (), 1.0)
 ABSENT = Estimate(None)
-_LABEL_ROOM = 150
+_LABELS_SHARE = 0.33
 _TALL = 8
 """With more rows than this, a second tier of panels would take most of a page."""
 
@@ -38,23 +38,47 @@ class Facet:
     possible: tuple[float, float] = (-math.inf, math.inf)
 
 
-def forest(labels: Sequence[str], colours: Sequence[str], facets: Sequence[Facet], across: int = 3) -> Sheet:
-    labels = shortened(labels, _LABEL_ROOM)
-    left = max(map(text_width, labels)) + 8
-    across = min(across if len(facets) != 4 else 2, len(facets))
-    if len(labels) > _TALL:
-        facets = facets[:across]
-    height = ROW * len(labels) + 4
-    pitch, row_pitch = (WIDTH - left) / across, height + 36
-    sheet = Sheet(row_pitch * math.ceil(len(facets) / across) - 4)
-    for index, facet in enumerate(facets):
-        panel = Panel(sheet, left + index % across * pitch, 16 + index // across * row_pitch, pitch - 18, height)
-        panel.title(facet.title)
-        draw_facet(panel, facet, labels if index % across == 0 else (), colours)
+def forest(
+    voice: Canvas, labels: Sequence[str], colours: Sequence[str], facets: Sequence[Facet], across: int = 3
+) -> Sheet:
+    facets = facets[:across] if len(labels) > _TALL else facets
+    sheet, panels = forest_panels(voice, labels, [facet.title for facet in facets], ROW, across)
+    for panel, facet in zip(panels, facets, strict=True):
+        draw_facet(panel, facet, colours)
     return sheet
 
 
-def draw_facet(panel: Panel, facet: Facet, labels: Sequence[str], colours: Sequence[str]) -> None:
+def forest_panels(
+    voice: Canvas, labels: Sequence[str], titles: Sequence[str], row: float, across: int = 3
+) -> tuple[Sheet, list[Panel]]:
+    """Titled panels, with the rows' labels at the left of each line of them."""
+    labels = shortened(labels, voice.width * (0.46 if voice.narrow else _LABELS_SHARE))
+    left, height = max(map(text_width, labels)) + 8, row * len(labels) + 4
+    across = 1 + (left < 50) if voice.narrow else across if len(titles) != 4 else 2
+    across = min(across, len(titles))
+    pitch, row_pitch, tiers = (voice.width - left) / across, height + 34, math.ceil(len(titles) / across)
+    sheet, panels = Sheet(voice.width, row_pitch * tiers), []
+    sheet.cuts = [row_pitch * tier for tier in range(1, tiers)]
+    for index, title in enumerate(titles):
+        panels.append(
+            panel := Panel(sheet, left + index % across * pitch, 16 + index // across * row_pitch, pitch - 18, height)
+        )
+        panel.title(title)
+        label_rows(panel, labels, shown=index % across == 0)
+    return sheet, panels
+
+
+def label_rows(panel: Panel, labels: Sequence[str], shown: bool = True) -> None:
+    panel.y_range((len(labels) - 0.35, -0.65))
+    for row, label in enumerate(labels if shown else ()):
+        panel.sheet.text(panel.left - 6, panel.y_at(row) + 2.8, label, align="right")
+
+
+def draw_facet(
+    panel: Panel, facet: Facet, colours: Sequence[str], rows: Sequence[float] = (), tags: Sequence[str] = ()
+) -> None:
+    """Each estimate has its own row, unless `rows` say where it is. `tags` are the attributes of each one's marks."""
+
     def scaled(value: float | None) -> float:
         if value is None or not facet.log:
             return math.nan if value is None else value
@@ -66,23 +90,22 @@ def draw_facet(panel: Panel, facet: Facet, labels: Sequence[str], colours: Seque
     reach = (-1, 1) if facet.log and np.isinf(points).any() else ()
     limits = facet.limits or _within(padded([*points.ravel(), *marks, neutral, facet.margin, *reach]), facet.possible)
     panel.x_axis(limits, at=_log_ticks(limits, panel.width) if facet.log else None)
-    panel.y_range((len(points) - 0.35, -0.65))
-    for row, label in enumerate(labels):
-        panel.sheet.text(panel.left - 6, panel.y_at(row) + 2.8, label, align="right")
     if facet.neutral is not None:
         panel.line([neutral] * 2, panel.y_limits, GUIDE)
     if facet.margin is not None:
         panel.line([facet.margin] * 2, panel.y_limits, MARGIN)
-    rows, (value, low, high) = np.arange(len(points)), np.clip(points, *limits).T
-    for colour in dict.fromkeys(colours):
-        own = np.array(colours) == colour
-        panel.segments(np.column_stack([low, rows, high, rows])[own], Pen(colour))
-        panel.dots(value[own & np.isfinite(points[:, 0])], rows[own & np.isfinite(points[:, 0])], colour)
+    heights, (value, low, high) = np.array(rows or range(len(points))), np.clip(points, *limits).T
+    kinds = list(zip(colours, tags or [""] * len(colours), strict=True))
+    for kind in dict.fromkeys(kinds):
+        own, (colour, panel.attributes) = np.array([other == kind for other in kinds]), kind
+        panel.segments(np.column_stack([low, heights, high, heights])[own], Pen(colour))
+        panel.dots(value[own & np.isfinite(points[:, 0])], heights[own & np.isfinite(points[:, 0])], colour)
         for end, marker, edge in ((-math.inf, "<", limits[0]), (math.inf, ">", limits[1])):
-            if len(open_ended := rows[own & (points == end).any(axis=1)]):
+            if len(open_ended := heights[own & (points == end).any(axis=1)]):
                 panel.marks(np.full(len(open_ended), edge), open_ended, marker, colour)
+    panel.attributes = ""
     if np.isfinite(marks).any():
-        panel.marks(np.where(np.isfinite(marks), marks, np.nan), rows, "D", MUTED, 3.4)
+        panel.marks(np.where(np.isfinite(marks), marks, np.nan), heights, "D", MUTED)
 
 
 def _within(limits: tuple[float, float], possible: tuple[float, float]) -> tuple[float, float]:
@@ -104,8 +127,8 @@ def _log_ticks(limits: tuple[float, float], width: float) -> dict[float, str]:
     return {x: digits.plain(value) for value in values if limits[0] <= (x := math.log10(value)) <= limits[1]}
 
 
-def forest_of_models(voice: Voice, columns: list[Facet]) -> Sheet:
+def forest_of_models(voice: Canvas, columns: list[Facet]) -> Sheet:
     drawn = with_pens(voice, MOST_ROWS)
-    sheet = forest([model.name for model, _ in drawn], [line.colour for _, line in drawn], columns)
+    sheet = forest(voice, [model.name for model, _ in drawn], [line.colour for _, line in drawn], columns)
     sheet.note = foremost_note(voice, MOST_ROWS)
     return sheet

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterable
 
-from reportgen.figures.style import KeyEntry, Pen, pen
+from reportgen.figures.style import MUTED, KeyEntry, Pen, pen
 from reportgen.language.voice import Voice
 from reportgen.results import Model
 
 MOST_LINES = 12
 MOST_PANELS = 8
-MOST_ROWS = 22
+MOST_ROWS = 16
 
 
 def with_pens(voice: Voice, most: int | None = None) -> list[tuple[Model, Pen]]:
     """The models in their given order: all, or for a figure with room for only `most`, the best and the baseline."""
-    verdict = voice.evaluation.verdict
-    ranked = dict.fromkeys([verdict.leader, verdict.reference, *(standing.model for standing in verdict.standings)])
-    shown = list(ranked)[:most]
+    shown = {model.name for model in voice.evaluation.choices[:most]}
     return [(model, pen(index)) for index, model in enumerate(voice.evaluation.models) if model.name in shown]
 
 
@@ -24,8 +22,12 @@ def foremost_note(voice: Voice, most: int) -> str:
 
 
 def pen_of(voice: Voice, name: str) -> Pen:
-    return next(line for model, line in with_pens(voice) if model.name == name)
+    return pen([model.name for model in voice.evaluation.models].index(name))
 
 
 def model_key(drawn: Iterable[tuple[Model, Pen]]) -> list[KeyEntry]:
     return [KeyEntry(model.name, line) for model, line in drawn]
+
+
+def trivial_key(voice: Voice) -> KeyEntry:
+    return KeyEntry(voice("words.trivial"), Pen(MUTED), "diamond")

@@ -9,7 +9,9 @@ from reportgen.figures.style import GUIDE, Pen
 from reportgen.results import RiskCurve
 
 
-def draw_risk_curves(panel: Panel, curves: Sequence[tuple[RiskCurve, Pen]], x: str, y: str, *, bands: bool) -> None:
+def draw_risk_curves(
+    panel: Panel, curves: Sequence[tuple[RiskCurve, Pen]], x: str, y: str, *, bands: bool, tags: Sequence[str] = ()
+) -> None:
     """On axes that end where the predictions do, so that a rare outcome fills the panel."""
     tops = [
         value for curve, _ in curves for group in curve.groups for value in (group.predicted, group.observed.value or 0)
@@ -19,7 +21,7 @@ def draw_risk_curves(panel: Panel, curves: Sequence[tuple[RiskCurve, Pen]], x: s
     panel.x_axis(limits, x)
     panel.y_axis(limits, y)
     panel.line([0, top], [0, top], GUIDE)
-    for curve, line in curves:
+    for (curve, line), panel.attributes in zip(curves, tags or [""] * len(curves), strict=True):
         predicted, observed = (
             [group.predicted for group in curve.groups],
             [group.observed.value for group in curve.groups],

@@ -1,10 +1,10 @@
-"""The curves to draw: one for each model, or for each class of the leading model."""
+"""The curves to draw: one for each model, or for each class of one."""
 
 from dataclasses import dataclass
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.models import MOST_LINES, with_pens
 from reportgen.figures.style import INK, Pen, pen
-from reportgen.language.voice import Voice
 from reportgen.results import Curves, Metrics
 
 
@@ -16,14 +16,14 @@ class Series:
     metrics: Metrics
 
 
-def series_of(voice: Voice) -> list[Series]:
-    leader = voice.evaluation.leader
+def series_of(voice: Canvas) -> list[Series]:
+    model = voice.model
     of_classes = [
-        Series(label, pen(index), curves, leader.per_class[label])
-        for index, (label, curves) in enumerate(leader.class_curves.items())
+        Series(label, pen(index), curves, model.per_class[label])
+        for index, (label, curves) in enumerate(model.class_curves.items())
     ]
-    if leader.micro_curves:
-        of_classes.append(Series(voice("figures.micro_average"), Pen(INK, (), 2.2), leader.micro_curves, {}))
+    if model.micro_curves:
+        of_classes.append(Series(voice("figures.micro_average"), Pen(INK, (), 2.2), model.micro_curves, {}))
     return of_classes or [
         Series(m.name, line, m.curves, m.metrics) for m, line in with_pens(voice, MOST_LINES) if m.curves
     ]

@@ -1,65 +1,41 @@
-"""A Matplotlib figure of the page's width, laid out in points. Fixed margins are twice as quick as a layout engine."""
+"""A figure and its panels, laid out in points and written as SVG."""
 
-import io
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from itertools import pairwise
+from typing import Any, Literal
 
-import matplotlib as mpl
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
 
 from reportgen.figures.labels import round_ticks, shortened, text_width
 from reportgen.figures.style import FAINT, FONT_SIZE, GRID, INK, MUTED, SHADES, Drawing, KeyEntry, Pen
-from reportgen.figures.svg import Text, tidy
+from reportgen.figures.svg import FONT, Mark, Text
 
-WIDTH = 480
-_FEW_POINTS = 100
+WIDE, NARROW = 480, 236
+"""A page, and half of one or a phone."""
+_KEPT_WHOLE = 200
+"""With its caption, a higher figure could leave a third of a page blank."""
 _KEY_ROOM = 145
 """Three entries to a line, so that a long key does not push its figure off the page."""
-_NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-_SETTINGS: dict[Any, Any] = {
-    "path.simplify_threshold": 0.15,
-    "lines.scale_dashes": True,
-    "lines.solid_capstyle": "butt",
-}
-_ONE_AT_A_TIME = threading.Lock()
-"""Matplotlib's settings are global. Two threads that overlapped would each restore the other's."""
-
-
-@contextmanager
-def own_settings() -> Iterator[None]:
-    """Ours on top of Matplotlib's defaults, whatever the caller has set, and the caller's back afterwards."""
-    # Even to read its settings, Matplotlib swaps the warning filters for a moment, so that too is done in turn.
-    with _ONE_AT_A_TIME:
-        defaults: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
-        with mpl.rc_context(defaults | _SETTINGS):
-            yield
+_LAYERS = {"fill": 0, "line": 1, "segments": 1, "markers": 2, "dots": 3}
 
 
 class Panel:
-    """One pair of axes. Ticks and labels are plain texts and two paths: Matplotlib's own cost four times as much."""
+    """One pair of axes. `name` lets the page's script find it."""
 
-    def __init__(self, sheet: "Sheet", left: float, top: float, width: float, height: float) -> None:
-        self.sheet, self.left, self.top, self.width, self.height = sheet, left, top, width, height
-        box = (left / WIDTH, 1 - (top + height) / sheet.height, width / WIDTH, height / sheet.height)
-        self.axes: Axes = sheet.figure.add_axes(box)
-        self.axes.set_axis_off()
-        self.axes.set_autoscale_on(False)
+    def __init__(self, sheet: "Sheet", left: float, top: float, width: float, height: float, name: str = "") -> None:
+        self.sheet, self.left, self.top, self.width, self.height, self.name = sheet, left, top, width, height, name
         self.x_limits = self.y_limits = (0.0, 1.0)
+        self.drawn: list[Mark] = []
+        self.attributes = ""
+        """For whatever is drawn next."""
+        sheet.panels.append(self)
 
     def x_range(self, limits: tuple[float, float]) -> None:
-        self.x_limits = self.axes.set_xlim(limits)
+        self.x_limits = limits
 
     def y_range(self, limits: tuple[float, float]) -> None:
-        self.y_limits = self.axes.set_ylim(limits)
+        self.y_limits = limits
 
     def x_axis(self, limits: tuple[float, float], label: str = "", at: dict[float, str] | None = None) -> None:
         self.x_range(limits)
@@ -92,39 +68,31 @@ class Panel:
     def title(self, text: str) -> None:
         self.sheet.text(self.left + self.width / 2, self.top - 5, shortened([text], self.width + 16)[0], bold=True)
 
-    def line(self, x: Any, y: Any, pen: Pen, **style: Any) -> None:
-        style |= {"linewidth": pen.width, "linestyle": (0, pen.dashes) if pen.dashes else "-", "color": pen.colour}
-        x, y = np.asarray(x, float), np.asarray(y, float)
-        if len(x) > _FEW_POINTS and not np.isnan(x).any():
-            # Neighbours within one point's square cannot be told apart, and each costs the PDF renderer dearly.
-            squares = np.floor([self.x_at(x), self.y_at(y)])
-            moved = (squares[:, 1:] != squares[:, :-1]).any(axis=0)
-            kept = np.r_[True, moved[:-1], True]
-            x, y = x[kept], y[kept]
-        self.axes.add_artist(Line2D(x, y, **style))
+    def _add(self, kind: Any, points: Any, pen: Pen, alpha: float | None = None, marker: str = "") -> None:
+        self.drawn.append(Mark(kind, np.asarray(points, float), pen, alpha, marker, self.attributes))
 
-    def segments(self, ends: Any, pen: Pen, **style: Any) -> None:
+    def line(self, x: Any, y: Any, pen: Pen, steps: Literal["before", "after"] | None = None) -> None:
+        """With `steps`, each height holds before or after its own x."""
+        x, y = np.asarray(x, float), np.asarray(y, float)
+        if steps:
+            x, y = np.repeat(x, 2), np.repeat(y, 2)
+            x, y = (x[:-1], y[1:]) if steps == "before" else (x[1:], y[:-1])
+        self._add("line", np.column_stack([x, y])[None], pen)
+
+    def segments(self, ends: Any, pen: Pen, alpha: float | None = None) -> None:
         """Many (x1, y1, x2, y2) as one path."""
-        x1, y1, x2, y2 = np.asarray(ends, float).reshape(-1, 4).T
-        gap = np.full(len(x1), np.nan)
-        self.line(np.column_stack([x1, x2, gap]).ravel(), np.column_stack([y1, y2, gap]).ravel(), pen, **style)
+        self._add("segments", np.asarray(ends, float).reshape(-1, 2, 2), pen, alpha)
 
     def dots(self, x: Any, y: Any, colour: str, size: float = 5, alpha: float | None = None) -> None:
-        """Round-capped strokes of no length: one path, where markers would be an element each."""
-        x, y = np.atleast_1d(np.asarray(x, float)), np.atleast_1d(np.asarray(y, float))
-        nudge = (self.x_limits[1] - self.x_limits[0]) * 0.02 / self.width
-        ends = np.column_stack([x, y, x + nudge, y])
-        self.segments(ends, Pen(colour, (), size), solid_capstyle="round", alpha=alpha, clip_on=False, zorder=3)
+        self._add("dots", np.column_stack([x, y])[:, None], Pen(colour, (), size), alpha)
 
-    def marks(self, x: Any, y: Any, marker: str, colour: str, size: float = 4.5) -> None:
-        """Hollow markers."""
-        style = {"marker": marker, "markersize": size, "markerfacecolor": "white", "markeredgewidth": 1}
-        self.line(np.atleast_1d(x), np.atleast_1d(y), Pen(colour, (), 0), clip_on=False, zorder=2.5, **style)
+    def marks(self, x: Any, y: Any, marker: str, colour: str, size: float = 5.5) -> None:
+        """Hollow ones: a diamond D, a ring o, or an arrowhead < or >."""
+        self._add("markers", np.column_stack([x, y])[:, None], Pen(colour, (), size), marker=marker)
 
     def fill(self, polygons: Any, colour: str, alpha: float | None = None) -> None:
         """Polygons with equally many corners, as one path."""
-        path = Path.make_compound_path_from_polys(np.asarray(polygons, float))
-        self.axes.add_artist(PathPatch(path, facecolor=colour, linewidth=0, alpha=alpha, zorder=1))
+        self._add("fill", polygons, Pen(colour), alpha)
 
     def boxes(self, left: Any, bottom: Any, right: Any, top: Any, colour: str, alpha: float | None = None) -> None:
         x1, y1, x2, y2 = np.broadcast_arrays(*map(np.atleast_1d, (left, bottom, right, top)))
@@ -137,14 +105,27 @@ class Panel:
             across, up = np.asarray(x)[shades == shade], np.asarray(y)[shades == shade]
             self.boxes(across - cell[0] / 2, up - cell[1] / 2, across + cell[0] / 2, up + cell[1] / 2, SHADES[shade])
 
+    def elements(self) -> str:
+        box = (self.left, self.top, self.left + self.width, self.top + self.height)
+        parts = [
+            mark.element(np.stack([self.x_at(mark.points[..., 0]), self.y_at(mark.points[..., 1])], axis=-1), box)
+            for mark in sorted(self.drawn, key=lambda mark: _LAYERS[mark.kind])
+        ]
+        place = f'x="{self.left:g}" y="{self.top:g}" width="{self.width:g}" height="{self.height:g}"'
+        limits = " ".join(f"{end:g}" for end in (*self.x_limits, *self.y_limits))
+        return "".join(parts) + f'<rect {place} data-plot="{self.name}" data-limits="{limits}"/>' * bool(self.name)
+
 
 class Sheet:
-    def __init__(self, height: float) -> None:
-        self.height = height
-        self.figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, frameon=False)
+    def __init__(self, width: float, height: float) -> None:
+        self.width, self.height = width, height
         self.key: list[KeyEntry] = []
         self.note = ""
         self.texts: list[Text] = []
+        self.panels: list[Panel] = []
+        self.cuts: Sequence[float] = ()
+        """Heights at which a page may end."""
+        self._rules: list[tuple[str, float, str]] = []
 
     def text(
         self,
@@ -158,19 +139,29 @@ class Sheet:
         bold: bool = False,
         rotation: float = 0,
     ) -> None:
-        """At a point of its baseline, measured from the top left. The page's fonts draw it, not Matplotlib's."""
+        """At a point of its baseline, measured from the top left."""
         if text:
             self.texts.append(Text(x, y, text, align, colour, size, bold, rotation))
 
-    def rules(self, colour: str, ends: Sequence[tuple[float, float, float, float]], width: float = 0.6) -> None:
-        x = [value / WIDTH for x1, _, x2, _ in ends for value in (x1, x2, np.nan)]
-        y = [1 - value / self.height for _, y1, _, y2 in ends for value in (y1, y2, np.nan)]
-        self.figure.add_artist(Line2D(x, y, linewidth=width, color=colour, zorder=-1))
+    def rules(self, colour: str, ends: Sequence[tuple[float, float, float, float]]) -> None:
+        self._rules += [(colour, y1, f"M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}") for x1, y1, x2, y2 in ends]
 
-    def drawing(self, name: str) -> Drawing:
-        buffer = io.StringIO()
-        with mpl.rc_context({"svg.hashsalt": name}):
-            FigureCanvasSVG(self.figure).print_svg(buffer, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
-        labels = shortened([entry.label for entry in self.key], _KEY_ROOM if len(self.key) > 8 else 2 * WIDTH)
+    def drawing(self) -> Drawing:
+        labels = shortened([entry.label for entry in self.key], _KEY_ROOM if len(self.key) > 8 else 2 * WIDE)
         key = tuple(replace(entry, label=label) for entry, label in zip(self.key, labels, strict=True))
-        return Drawing(tidy(buffer.getvalue(), self.texts), key, self.note)
+        cuts = self.cuts if self.height > _KEPT_WHOLE else ()
+        bands = tuple(self._band(top, bottom) for top, bottom in pairwise([0, *cuts, self.height]))
+        return Drawing(bands, key, self.note)
+
+    def _band(self, top: float, bottom: float) -> str:
+        rules = {
+            colour: "".join(d for c, y, d in self._rules if c == colour and top <= y < bottom)
+            for colour in (GRID, FAINT)
+        }
+        parts = [f'<path d="{path}" stroke="{colour}" stroke-width=".6"/>' for colour, path in rules.items() if path]
+        parts += [own.elements() for own in self.panels if top <= own.top < bottom]
+        texts = "".join(text.element for text in self.texts if top <= text.y < bottom)
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 {top:g} {self.width} {bottom - top:g}" fill="none" '
+            f'stroke-linejoin="round">{"".join(parts)}<g font-family="{FONT}" text-anchor="middle">{texts}</g></svg>'
+        )

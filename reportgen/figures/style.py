@@ -39,11 +39,13 @@ class KeyEntry:
     label: str
     pen: Pen
     mark: Literal["line", "dot", "ring", "diamond", "box", "pale box"] = "line"
+    attributes: str = ""
 
 
 @dataclass(frozen=True)
 class Drawing:
-    svg: str
+    bands: tuple[str, ...]
+    """SVG documents, one under the other."""
     key: tuple[KeyEntry, ...]
     note: str
     """What was left out for want of room, for the caption."""

@@ -22,6 +22,7 @@ _OF_PARTS = {metric.id: metric for metric in (*PER_CLASS, SELECTION_RATE, YOUDEN
 
 UNITS = ("unit", "units", "Units")
 """The words for a row, for rows, and for a column that counts them."""
+_BARE = re.compile(r"[-+]?[\d.]+|[a-z]|true|false|yes|no|是|否", re.IGNORECASE)
 _NEAR_ONE = ("log_loss", "cost_sensitive_error", "min_cost")
 _HAN, _LATIN = "[\u3400-\u9fff]", "[!-~²−∞≤≥]"
 _NEEDS_SPACE = f"{_HAN}{_LATIN}|{_LATIN}{_HAN}"
@@ -102,7 +103,7 @@ class Voice(Words):
             "k": digits.plain(settings.k or 0),
             "confidence": digits.plain(100 * settings.confidence) + "%",
             "alpha": digits.plain(1 - settings.confidence),
-            "model": strong(leader.name),
+            "model": strong(evaluation.focus.name),
             "n": digits.plain(leader.n),
             "beta": digits.plain(settings.beta),
             "cost_fp": digits.plain(settings.cost_fp),
@@ -110,7 +111,14 @@ class Voice(Words):
         }
         self.common["metric"] = self.term(evaluation.primary_metric)
         if self.task.positive_class:
-            self.common["negative"], self.common["positive"] = evaluation.classes
+            self.common["negative"], self.common["positive"] = map(self.class_name, evaluation.classes)
+
+    def class_name(self, label: str) -> str:
+        """Of two classes that say nothing by themselves, with the truth's column: default = 1."""
+        e = self.evaluation
+        truths = [name for file in e.inputs for name in file.roles.get("truth", ())]
+        bare = self.task.positive_class and truths and label in e.classes and all(map(_BARE.fullmatch, e.classes))
+        return f"{truths[0]} = {label}".replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}") if bare else label
 
     def record(self, metric: str) -> Metric | None:
         """None for a benchmark's own kind of score."""

@@ -185,7 +185,9 @@ AVERAGES = (
 )
 AVERAGES_OF_ONE_LABEL = tuple(
     # With one class per row these are the accuracy, and so must have its interval.
-    replace(metric, interval=share_of_rows) if metric.id.startswith(("micro", "weighted_recall")) else metric
+    replace(metric, interval=share_of_rows, same_as="accuracy")
+    if metric.id.startswith(("micro", "weighted_recall"))
+    else metric
     for metric in AVERAGES
 )
 BALANCED_ACCURACY = _mean_over_classes(

@@ -57,6 +57,8 @@ class Metric:
     """The paired test on independent rows."""
     wrong: Callable[[Sample], Array] = lambda sample: sample.wrong
     """The rows that McNemar's test counts as mistakes."""
+    same_as: str | None = None
+    """The metric that it equals by definition, and whose row it shares."""
     grade: str = ""
     """The name of the grade that it averages."""
     of_cells: Callable[[Cells, Context], Any] | None = None

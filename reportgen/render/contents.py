@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from reportgen.analysis.association import ASSOCIATION_TESTS
 from reportgen.analysis.verdict import best_first
-from reportgen.results import Evaluation, Model, Tally, Test
-from reportgen.sections import sections_of
+from reportgen.results import Evaluation, Model, Slice, Tally, Test
+from reportgen.sections import COMPARISON, sections_of
 from reportgen.sections.selection import (
     ChangedPart,
     challenger,
@@ -14,12 +14,15 @@ from reportgen.sections.selection import (
     metrics_of,
     target_tests,
     tests_by_fold,
+    worst_first,
 )
 from reportgen.tasks import task_of
 
 
 class Contents:
     MOST_CHANGED_PARTS = 24
+    MOST_ON_PAGE_ONE = 12
+    MOST_DATASETS = 40
 
     def __init__(self, evaluation: Evaluation) -> None:
         self._e = e = evaluation
@@ -28,7 +31,9 @@ class Contents:
         self.fold_tests = tests_by_fold(e)
         self.rank_tests = joint_tests(e) if e.ranking else []
         self.row_tests = [] if e.ranking else joint_tests(e)
-        self.sections = [section.name for section in sections_of(task_of(e)) if section.shown(e)]
+        shown = [section for section in sections_of(task_of(e)) if section.shown(e)]
+        first = [section for section in shown if section in COMPARISON and len(e.models) > 1]
+        self.sections = [section.name for section in dict.fromkeys([*first, *shown])]
 
     @property
     def best_first(self) -> list[Model]:
@@ -50,14 +55,35 @@ class Contents:
     def metrics(self, section: str) -> list[str]:
         return metrics_of(self._e, section)
 
+    def rows(self, ids: Sequence[str]) -> dict[str, list[str]]:
+        """Each metric that has a row, with those that equal it by definition and share it."""
+        records = task_of(self._e).metrics
+        same = {id: records[id].same_as for id in ids if id in records and records[id].same_as in ids}
+        return {id: [other for other in same if same[other] == id] for id in ids if id not in same}
+
+    @property
+    def slices(self) -> dict[str, list[dict[str, Slice]]]:
+        """By column, from the worst level to the best: each model's slice."""
+        own: dict[tuple[str, str], dict[str, Slice]] = {(p.column, p.level): {} for p in worst_first(self._e)}
+        for piece in self._e.slices:
+            own.get((piece.column, piece.level), {})[piece.model] = piece
+        columns: dict[str, list[dict[str, Slice]]] = {}
+        for (column, _), pieces in own.items():
+            columns.setdefault(column, []).append(pieces)
+        return columns
+
+    def differs(self, piece: Slice) -> bool:
+        p = (piece.against_others or piece).p_adjusted
+        return p is not None and p < 1 - self._e.settings.confidence
+
     def worked(self, tests: Sequence[Test]) -> list[Test]:
         """One test of each kind to explain: the verdict's own where there is one, and one that could be made."""
-        verdict = self._e.verdict
-        told = [verdict.leader, verdict.reference, *(standing.model for standing in verdict.standings[:1])]
+        verdict, focus = self._e.verdict, self._e.focus.name
+        told = [focus, verdict.reference, *(standing.model for standing in verdict.standings[:1])]
         return [
             min(
                 (test for test in tests if test.test == kind),
-                key=lambda test: (test.p is None, not set(test.models) <= set(told), verdict.leader not in test.models),
+                key=lambda test: (test.p is None, not set(test.models) <= set(told), focus not in test.models),
             )
             for kind in dict.fromkeys(test.test for test in tests)
         ]

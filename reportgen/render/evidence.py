@@ -1,6 +1,8 @@
 """The numbers behind one comparison on page one."""
 
 from collections.abc import Iterator
+from enum import IntEnum, auto
+from typing import NamedTuple
 
 from reportgen.analysis.decision import has_baseline
 from reportgen.analysis.size import BETWEEN_MODELS
@@ -11,13 +13,31 @@ from reportgen.render.explanations import short_name
 from reportgen.results import Estimate, Standing, Test
 
 
-def evidence(voice: Voice, standing: Standing) -> str:
+class Need(IntEnum):
+    """How much page one needs a sentence, from the most to the least."""
+
+    DECISION = auto()
+    EVIDENCE = auto()
+    ASKED = auto()
+    DOUBT = auto()
+    PRACTICE = auto()
+    BACKGROUND = auto()
+    SHOWN = auto()
+    """Its figure or a table says the same."""
+
+
+class Told(NamedTuple):
+    need: Need
+    sentence: str
+
+
+def evidence(voice: Voice, standing: Standing) -> Iterator[Told]:
     """The numbers behind one standing, told from the side of whichever model is ahead."""
     e, metric = voice.evaluation, voice.evaluation.primary_metric
     test = e.deciding_test(standing.model, e.verdict.reference, metric)
     if test is None or test.difference is None or test.difference.value is None or test.p_adjusted is None:
         first, second = (e.model(name).metrics[metric] for name in (e.verdict.reference, standing.model))
-        return voice(
+        sentence = voice(
             "verdict.evidence.untested",
             first=strong(e.verdict.reference),
             second=strong(standing.model),
@@ -25,10 +45,13 @@ def evidence(voice: Voice, standing: Standing) -> str:
             second_value=voice.with_interval(second, metric),
             reason=voice(f"reasons.{_why_untested(voice, test, first, second)}"),
         )
+        yield Told(Need.EVIDENCE, sentence)
+        return
     if e.ranking and test.test != "stratified":
-        against_the_wins = standing.outcome == "better" and standing.model != e.verdict.leader and len(e.models) == 2
-        aside = voice("words.gap") + voice("verdict.evidence.signed_ranks", first=strong(standing.model))
-        return _rank_evidence(voice, test) + aside * against_the_wins
+        yield Told(Need.EVIDENCE, _rank_evidence(voice, test))
+        if standing.outcome == "better" and standing.model != e.verdict.leader and len(e.models) == 2:
+            yield Told(Need.EVIDENCE, voice("verdict.evidence.signed_ranks", first=strong(standing.model)))
+        return
     better_is_positive = e.verdict.direction == "higher"
     in_order = (test.difference.value >= 0) == better_is_positive
     first_name, second_name = test.models if in_order else test.models[::-1]
@@ -38,14 +61,13 @@ def evidence(voice: Voice, standing: Standing) -> str:
     size, ahead, behind = (_size(voice, end, lead) for end in (lead.value, lead.high, -(lead.low or 0)))
     if standing.outcome == "undecided":
         key = "undecided" if (lead.low or 0) < 0 else "marginal"
-        sentences = [voice(f"verdict.evidence.{key}", ahead=ahead, behind=behind, lead=size, **values)]
+        yield Told(Need.EVIDENCE, voice(f"verdict.evidence.{key}", ahead=ahead, behind=behind, lead=size, **values))
     else:
-        sentences = [voice(f"verdict.evidence.{way}", lead=size, range=shown.range, **values)]
+        yield Told(Need.EVIDENCE, voice(f"verdict.evidence.{way}", lead=size, range=shown.range, **values))
     if test.test == "stratified" and e.ranking:
-        sentences.append(voice("verdict.evidence.stratified", count=len(e.ranking.datasets)))
-    return voice("words.gap").join(
-        [*sentences, *_beside_the_margin(voice, standing, test), *_reach(voice, standing, test)]
-    )
+        yield Told(Need.DOUBT, voice("verdict.evidence.stratified", count=len(e.ranking.datasets)))
+    yield from (Told(Need.ASKED, sentence) for sentence in _beside_the_margin(voice, standing, test))
+    yield from (Told(Need.DOUBT, sentence) for sentence in _reach(voice, standing, test))
 
 
 def _size(voice: Voice, value: float | None, like: Estimate) -> str:

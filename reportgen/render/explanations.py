@@ -21,27 +21,39 @@ class Explanation:
     working: str
     sentences: list[str]
     trap: str
+    result: str = ""
+    """The id of its numbers, where they have one."""
 
 
 def symbolic(metric: Metric) -> str:
     return SYMBOL.sub(r"\1", metric.formula)
 
 
-def explain_metric(voice: Voice, id: str) -> Explanation:
-    e, record = voice.evaluation, voice.record(id)
+def _worked_for(voice: Voice, id: str) -> Model:
+    e = voice.evaluation
+    return next((model for model in e.choices if model.metrics[id].value is not None), e.focus)
+
+
+def meaning(voice: Voice, id: str) -> str:
+    """One line on what the metric's value means here."""
+    model, record = _worked_for(voice, id), voice.record(id)
     assert record is not None
-    model = next((model for model in (e.leader, *e.models) if model.metrics[id].value is not None), e.leader)
+    if (estimate := model.metrics[id]).value is None:
+        return voice("explain.undefined", reason=voice(f"reasons.{estimate.reason}"))
+    values = {"value": voice.show(estimate, id).value, "percent": voice.percent(estimate.value)}
+    line = voice(f"{record.text_key}.means", model=strong(model.name), **values)
+    return line if model is voice.evaluation.focus else voice("explain.of_model", model=strong(model.name), line=line)
+
+
+def explain_metric(voice: Voice, id: str) -> Explanation:
+    model, record = _worked_for(voice, id), voice.record(id)
+    assert record is not None
     estimate, key = model.metrics[id], record.text_key
-    if estimate.value is None:
-        working, meaning = symbolic(record), voice("explain.undefined", reason=voice(f"reasons.{estimate.reason}"))
-    else:
-        shown = voice.show(estimate, id).value
-        working = _working(voice, record, model, shown)
-        meaning = voice(f"{key}.means", value=shown, percent=voice.percent(estimate.value), model=strong(model.name))
-    sentences = [voice(f"{key}.asks", grade=record.grade), meaning]
-    if model is not e.leader:
-        sentences.append(voice("explain.worked_for", model=strong(model.name)))
-    return Explanation(id, voice.name(id), working, sentences, voice(f"{key}.trap"))
+    working = (
+        symbolic(record) if estimate.value is None else _working(voice, record, model, voice.show(estimate, id).value)
+    )
+    sentences = [voice(f"{key}.asks", grade=record.grade), meaning(voice, id)]
+    return Explanation(id, voice.name(id), working, sentences, voice(f"{key}.trap"), f"metric-{id}")
 
 
 def _working(voice: Voice, record: Metric, model: Model, value: str) -> str:
@@ -59,18 +71,22 @@ def _working(voice: Voice, record: Metric, model: Model, value: str) -> str:
     return " = ".join(dict.fromkeys([symbolic(record), filled])) + f" = {value}"
 
 
-def _key(test: Test) -> str:
+def _key(voice: Voice, test: Test) -> str:
+    if test.test == "wilcoxon" and voice.evaluation.ranking:
+        return "tests.wilcoxon_datasets"
     return "tests.influence_target" if test.test == "influence" and len(test.models) == 1 else f"tests.{test.test}"
 
 
 def short_name(test: Test, voice: Voice) -> str:
-    return voice(f"{_key(test)}.short")
+    return voice(f"{_key(voice, test)}.short")
+
+
+def anchor_of(test: Test, voice: Voice) -> str:
+    return _key(voice, test).replace(".", "-")
 
 
 def explain_test(voice: Voice, test: Test) -> Explanation:
-    key = _key(test)
-    if test.test == "wilcoxon" and voice.evaluation.ranking:
-        key = "tests.wilcoxon_datasets"
+    key = _key(voice, test)
     values = _test_values(voice, test)
     if test.p is None:
         working, answer = "", [voice("explain.no_test", reason=voice(f"reasons.{test.reason}"))]
@@ -79,7 +95,7 @@ def explain_test(voice: Voice, test: Test) -> Explanation:
         if test.p_adjusted is not None and voice.p(test.p_adjusted) != voice.p(test.p):
             working += voice("explain.adjusted", p=voice.p_is(test.p_adjusted))
     sentences = [voice(f"{key}.asks", **values), *answer, voice(f"{key}.why", **values)]
-    return Explanation(key.replace(".", "-"), voice(f"{key}.name"), working, sentences, voice(f"{key}.trap"))
+    return Explanation(anchor_of(test, voice), voice(f"{key}.name"), working, sentences, voice(f"{key}.trap"))
 
 
 def _answer(voice: Voice, test: Test, key: str, values: dict[str, str]) -> Iterator[str]:

@@ -120,7 +120,7 @@ def _sentence(voice: Voice, finding: Finding) -> str:
         total=digits.plain(finding.total or 0),
         where=where_phrase(voice, finding.where or {finding.column or "": finding.level or ""}),
         column=finding.column,
-        level=voice.level(finding.level or "") if finding.column else finding.level,
+        level=voice.level(finding.level or "") if finding.column else voice.class_name(finding.level or ""),
         threshold=digits.exact(finding.threshold or 0),
         p=voice.p_is(finding.p or 0),
     )

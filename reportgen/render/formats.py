@@ -7,10 +7,9 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import MissingGlyphWarning
-from reportgen.figures.style import Drawing
 from reportgen.language.printable import printable
 from reportgen.language.voice import Voice
-from reportgen.render import assets, gallery, pdf
+from reportgen.render import assets, pdf
 from reportgen.results import Evaluation
 from reportgen.results.codec import decode, encode
 
@@ -35,8 +34,10 @@ def _spelt_out(json: bytes) -> bytes:
 
 
 class Formats:
-    def __init__(self, evaluation: Evaluation, templates: str | None = None, runner: Runner = partial) -> None:
-        self._evaluation, self._templates, self._runner = evaluation, templates, runner
+    def __init__(
+        self, evaluation: Evaluation, templates: str | None = None, runner: Runner = partial, brief: bool = False
+    ) -> None:
+        self._evaluation, self._templates, self._runner, self._brief = evaluation, templates, runner, brief
 
     @cached_property
     def json(self) -> bytes:
@@ -53,27 +54,26 @@ class Formats:
 
         return Pages(self.voice, self._templates)
 
-    @cached_property
-    def _figures(self) -> dict[str, Drawing]:
-        drawn = self._runner(gallery.draw, self.voice.evaluation, self._templates)
-        self._pages.compile()
-        return drawn()
-
     def render(self, suffix: str) -> bytes:
-        if suffix == ".json":
-            return self.json
-        if suffix == ".html":
-            drawings = self._figures
-            return self._pages.document("screen", drawings).encode()
-        if suffix == ".pdf":
-            return self._pdf()
-        return self._pages.text("summary.md" if suffix == ".md" else "gates.xml").encode()
+        return self.start(suffix)()
 
-    def _pdf(self) -> bytes:
-        drawings, e = self._figures, self.voice.evaluation
-        han = e.presentation.lang == "zh" or assets.needs_han(self.json.decode())
-        html = self._pages.document("print", drawings, han)
-        document, missing = self._runner(pdf.pdf, html, self.json, e.created, han or not self.json.isascii())()
+    def start(self, suffix: str) -> Callable[[], bytes]:
+        """The runner may lay out a PDF elsewhere, while the other formats are made here."""
+        if suffix == ".pdf":
+            e = self.voice.evaluation
+            han = e.presentation.lang == "zh" or assets.needs_han(self.json.decode())
+            page = pdf.Page(
+                self._pages.document("print", self._brief, han), han or not self.json.isascii(), self._brief
+            )
+            return partial(self._finished_pdf, self._runner(pdf.pdf, page, self.json, e.created))
+        if suffix == ".html":
+            return lambda: self._pages.document("screen", self._brief).encode()
+        if suffix == ".json":
+            return lambda: self.json
+        return lambda: self._pages.text("summary.md" if suffix == ".md" else "gates.xml").encode()
+
+    def _finished_pdf(self, wait: Callable[[], tuple[bytes, list[str]]]) -> bytes:
+        document, missing = wait()
         if missing:
             message = (
                 f"No installed font has {', '.join(missing[:8])}, so the PDF shows a box there. Install one that does."

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Sequence
 from html import escape
 
 from markupsafe import Markup
@@ -55,3 +56,25 @@ def swatch(entry: KeyEntry) -> str:
     return data_uri(
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 8">{shape}</svg>'.encode(), "image/svg+xml"
     )
+
+
+def inline_picture(svg: str, alt: str) -> Markup:
+    """With no `alt`, it continues the picture above."""
+    role = f'role="img" aria-label="{escape(unmarked(alt))}"' if alt else 'aria-hidden="true"'
+    return Markup(svg.replace("<svg", f"<svg {role}", 1))
+
+
+def linked_picture(svg: str, alt: str) -> Markup:
+    """Twice as quick to print as inline SVG."""
+    return Markup('<img src="{}" alt="{}">').format(data_uri(svg.encode(), "image/svg+xml"), unmarked(alt))
+
+
+def under(rows: str, heads: Sequence[str]) -> Markup:
+    """Each cell of our own rows with its column's heading, which a phone shows in the place of the table's head."""
+    labels = [escape(unmarked(Markup.escape(head).striptags())) for head in heads]
+
+    def labelled(row: re.Match[str]) -> str:
+        own = iter(labels)
+        return re.sub(r"<t[dh]\b", lambda cell: f'{cell[0]} data-head="{next(own, "")}"', row[0])
+
+    return Markup(re.sub(r"<tr.*?</tr>", labelled, rows, flags=re.DOTALL))

@@ -1,18 +1,19 @@
 """Fill the templates."""
 
 import itertools
-from collections.abc import Callable, Mapping
-from functools import lru_cache, partial
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from reportgen.analysis.estimates import excludes
 from reportgen.analysis.provenance import created
 from reportgen.errors import InputError
-from reportgen.figures.style import Drawing, KeyEntry, pen
+from reportgen.figures.canvas import chooser_marks
+from reportgen.figures.style import pen
 from reportgen.language import digits
 from reportgen.language.catalogue import TEMPLATES
 from reportgen.language.printable import printable, strong, unmarked
@@ -21,8 +22,10 @@ from reportgen.options import Options
 from reportgen.render import assets, captions, findings, gates, markup, reading
 from reportgen.render.contents import Contents
 from reportgen.render.cost_table import cost_rows, threshold_text
-from reportgen.render.explanations import explain_metric, explain_test, short_name
+from reportgen.render.explanations import anchor_of, explain_metric, explain_test, meaning, short_name
 from reportgen.render.explorer import READOUTS, explorer
+from reportgen.render.gallery import Gallery
+from reportgen.render.guide import Guide
 from reportgen.render.verdict import summary
 
 Medium = Literal["screen", "print"]
@@ -47,6 +50,8 @@ def _environment(folder: str | None, suffix: str) -> jinja2.Environment:
         "formula": markup.formula,
         "label": as_label,
         "test_name": short_name,
+        "anchor": anchor_of,
+        "under": markup.under,
         "strong": strong,
         "unmarked": unmarked,
         "plain": digits.plain,
@@ -74,44 +79,31 @@ class Pages:
         self._voice, self._folder = voice, folder and str(Path(folder).resolve())
         self._contents = Contents(voice.evaluation)
 
-    def compile(self) -> None:
-        """Get the document's templates ready, which can be done while the figures are being drawn."""
-        for name in (
-            "page.html",
-            "parts.html",
-            "sections/verdict.html",
-            *(f"sections/{s}.html" for s in self._contents.sections),
-        ):
-            self._guarded(partial(_environment(self._folder, ".html").get_template, name))
-
     def text(self, template: str, **more: object) -> str:
         environment = _environment(self._folder, Path(template).suffix)
-        return self._guarded(lambda: environment.get_template(template).render(self._context() | more))
+        return self._guarded(lambda: environment.get_template(template).render(self._context | more))
 
-    def document(self, medium: Medium, figures: Mapping[str, Drawing], han: bool = False) -> str:
-        def picture(name: str, alt: str) -> Markup:
-            svg = figures[name].svg
-            if medium == "screen":
-                return Markup(svg.replace("<svg", f'<svg role="img" aria-label="{escape(unmarked(alt))}"', 1))
-            return Markup('<img src="{}" alt="{}">').format(
-                markup.data_uri(svg.encode(), "image/svg+xml"), unmarked(alt)
-            )
-
+    def document(self, medium: Medium, brief: bool = False, han: bool = False) -> str:
+        e, on_screen = self._voice.evaluation, medium == "screen"
         return self.text(
             "page.html",
             medium=medium,
-            figures=figures,
-            picture=picture,
+            brief=brief,
+            figures=Gallery(self._voice, on_screen),
+            picture=markup.inline_picture if on_screen else markup.linked_picture,
+            guide=Guide(),
+            shown_models=e.choices if on_screen else e.pair,
+            chosen=lambda model: Markup(chooser_marks(e, model) if on_screen else ""),
             next_figure=itertools.count(1).__next__,
             next_table=itertools.count(1).__next__,
-            fonts=Markup(assets.font_faces(embedded=medium == "screen", han=han)),
-            explorer=explorer(self._voice) if medium == "screen" else None,
+            fonts=Markup(assets.font_faces(embedded=on_screen, han=han)),
+            explorer=explorer(self._voice) if on_screen and not brief else None,
             logo=assets.logo(self._folder),
         )
 
+    @cached_property
     def _context(self) -> dict[str, Any]:
         voice, e = self._voice, self._voice.evaluation
-        swatches = {m.name: markup.swatch(KeyEntry(m.name, pen(index))) for index, m in enumerate(e.models)}
         return {
             "e": e,
             "t": voice,
@@ -134,10 +126,11 @@ class Pages:
             "undefined_notes": partial(captions.undefined_notes, voice),
             "metric_terms": partial(map, voice.term),
             "explain_metric": partial(explain_metric, voice),
+            "meaning": partial(meaning, voice),
             "explain_test": partial(explain_test, voice),
             "readouts": READOUTS,
             "swatch": markup.swatch,
-            "model_swatches": swatches,
+            "model_colours": {model.name: pen(index).colour for index, model in enumerate(e.models)},
             "asset": partial(assets.asset, self._folder),
             "excludes": excludes,
         }

@@ -1,11 +1,12 @@
-"""The print page as PDF/A-3b, with the report's JSON attached."""
+"""The print page as tagged PDF/A-3b, with the report's JSON attached."""
 
 import contextlib
 import hashlib
 import sys
 import threading
+from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.errors import OutputError
 from reportgen.render import assets, conformance
@@ -15,8 +16,17 @@ _INSTALL = {
     "win32": "pacman -S mingw-w64-x86_64-pango in MSYS2",
 }
 _INSTALL_ON_LINUX = "apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+_BRIEF_PAGES = 2
+_SMALLER_TYPE = (8.6, 7.4, 6.2, 5)
 _ONE_AT_A_TIME = threading.Lock()
 """WeasyPrint shares Pango's and Fontconfig's state between threads."""
+
+
+class Page(NamedTuple):
+    html: str
+    large_fonts: bool = False
+    """Whether it uses fonts other than ours, which are already cut to size."""
+    brief: bool = False
 
 
 def _load_weasyprint() -> Any:
@@ -31,10 +41,10 @@ def _load_weasyprint() -> Any:
 def warm_up() -> None:
     """Load all that the first page would."""
     with contextlib.suppress(OutputError):
-        pdf("<p>0", b"", "2000-01-01", False)
+        pdf(Page("<p>0"), b"", "2000-01-01")
 
 
-def pdf(html: str, json: bytes, created: str, large_fonts: bool) -> tuple[bytes, list[str]]:
+def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, list[str]]:
     """The document, and the characters that no font had."""
     with _ONE_AT_A_TIME:
         weasyprint = _load_weasyprint()
@@ -53,16 +63,30 @@ def pdf(html: str, json: bytes, created: str, large_fonts: bool) -> tuple[bytes,
             missing.update(character for font in document.fonts.values() for character in font.missing)
             conformance.repair(objects)
 
-        content = weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(
-            finisher=finish,
-            font_config=weasyprint.text.fonts.FontConfiguration(),
-            attachments=[data],
-            pdf_variant="pdf/a-3b",
-            pdf_identifier=hashlib.sha256(json).hexdigest()[:32].encode(),
-            # Our own fonts are already cut to size.
-            full_fonts=not large_fonts,
-        )
+        options = {"pdf_variant": "pdf/a-3b", "pdf_tags": True, "full_fonts": not page.large_fonts}
+        options |= {"attachments": [data], "pdf_identifier": hashlib.sha256(json).hexdigest()[:32].encode()}
+        fonts = weasyprint.text.fonts.FontConfiguration()
+
+        def lay_out(html: str) -> Any:
+            return weasyprint.HTML(string=html, url_fetcher=fetcher).render(fonts, **options)
+
+        document = _brief(page.html, lay_out) if page.brief else lay_out(page.html)
+        content = document.write_pdf(finisher=finish, **options)
     return content, [f"U+{character:04X}" for character in sorted(missing)]
+
+
+def _brief(html: str, lay_out: Callable[[str], Any]) -> Any:
+    """What stands after the anchor `spare` is kept as far as it fits. What stands before it is made to fit."""
+    document = lay_out(html)
+    for size in _SMALLER_TYPE:
+        if not any("spare" in page.anchors for page in document.pages[_BRIEF_PAGES:]):
+            break
+        document = lay_out(f"{html}<style>html {{ font-size: {size}pt }}</style>")
+    needed = max(
+        (at + 1 for at, page in enumerate(document.pages) if "spare" in page.anchors), default=len(document.pages)
+    )
+    document.pages = document.pages[: max(needed, _BRIEF_PAGES)]
+    return document
 
 
 def _fetcher(weasyprint: Any) -> Any:

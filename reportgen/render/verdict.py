@@ -11,12 +11,12 @@ from reportgen.analysis.estimates import excludes
 from reportgen.language import digits
 from reportgen.language.printable import strong
 from reportgen.language.voice import Voice
-from reportgen.render.evidence import cited, evidence
+from reportgen.render.evidence import Need, Told, cited, evidence
 from reportgen.render.headline import headline, why_not
 from reportgen.results import Estimate
 from reportgen.results.evaluation import Outcome
 
-_MOST_SENTENCES = 5
+_MOST_SENTENCES = 3
 _MOST_NAMES = 4
 
 
@@ -24,20 +24,31 @@ _MOST_NAMES = 4
 class Summary:
     headline: str
     sentences: list[str]
+    """Page one's."""
+    details: list[str]
+    """Those that page one has no room for."""
+    whole: list[str]
+    """Both, in the order of telling."""
 
 
 def summary(voice: Voice) -> Summary:
     e, decision = voice.evaluation, headline(voice)
-    opening = list(_comparison(voice) if e.verdict.standings else _level(voice))
+    told = list(_comparison(voice)) if e.verdict.standings else [Told(Need.EVIDENCE, own) for own in _level(voice)]
     if alarm := _alarm(voice):
-        decision, opening = alarm, [decision + voice("words.stop")] * bool(e.verdict.standings) + opening
-    later = (_since_earlier_runs, _costs, _target, _association, _in_practice, _deployed)
-    sentences = [*opening, *(sentence for tell in later for sentence in tell(voice))]
-    # What the headline table shows anyway gives way to what the user asked for.
-    for spare in (*_level(voice), *_in_practice(voice)):
-        if len(sentences) > _MOST_SENTENCES and spare in sentences:
-            sentences.remove(spare)
-    return Summary(decision, sentences[:_MOST_SENTENCES])
+        decision, told = alarm, [Told(Need.DECISION, decision + voice("words.stop"))] * bool(e.verdict.standings) + told
+    later = {
+        _since_earlier_runs: Need.ASKED,
+        _costs: Need.SHOWN,
+        _target: Need.BACKGROUND if e.settings.target_error is None else Need.ASKED,
+        _association: Need.BACKGROUND,
+        _in_practice: Need.PRACTICE,
+        _deployed: Need.ASKED,
+        _commonest_mistake: Need.BACKGROUND,
+    }
+    told += [Told(need, sentence) for tell, need in later.items() for sentence in tell(voice)]
+    first = sorted((own for own in told if own.need < Need.SHOWN), key=lambda own: own.need)[:_MOST_SENTENCES]
+    sentences, details = ([own.sentence for own in told if (own in first) == kept] for kept in (True, False))
+    return Summary(decision, sentences, details, [own.sentence for own in told])
 
 
 def _level(voice: Voice) -> Iterator[str]:
@@ -46,35 +57,34 @@ def _level(voice: Voice) -> Iterator[str]:
     estimate, trivial = picked or model.metrics[metric], model.trivial.get(metric)
     if estimate.value is None:
         return
-    sentence = voice(
-        "verdict.level_alone" if trivial is None else "verdict.level",
+    allowing = picked is not None and picked.low is not None
+    yield voice(
+        "verdict.level_picked" if allowing else "verdict.level_alone" if trivial is None else "verdict.level",
         model=strong(model.name),
         estimate=voice.with_interval(estimate, metric),
         trivial=voice.number(trivial, metric, estimate),
+        count=len(e.verdict.contenders),
     )
-    if picked and picked.low is not None:
-        sentence += voice("words.gap") + voice("verdict.picked", count=len(e.verdict.contenders))
-    yield sentence
 
 
-def _comparison(voice: Voice) -> Iterator[str]:
+def _comparison(voice: Voice) -> Iterator[Told]:
     e = voice.evaluation
     standings, reference, best = e.verdict.standings, strong(e.verdict.reference), candidates(e)[0]
     if has_baseline(e) and e.verdict.recommended not in (None, best):
-        yield voice("verdict.passed_over", rival=strong(best), why=why_not(voice, best))
-    if len(standings) > 1:
-        yield voice("words.gap").join(
-            voice(f"verdict.standing.{outcome}", reference=reference, models=listed)
-            for outcome in get_args(Outcome)
-            if (listed := _named(voice, outcome))
-        )
+        yield Told(Need.DECISION, voice("verdict.passed_over", rival=strong(best), why=why_not(voice, best)))
+    for outcome in get_args(Outcome) if len(standings) > 1 else ():
+        if listed := _named(voice, outcome):
+            yield Told(Need.SHOWN, voice(f"verdict.standing.{outcome}", reference=reference, models=listed))
     closest = e.verdict.standing(e.verdict.recommended or best) or standings[0]
-    yield evidence(voice, closest)
+    yield from evidence(voice, closest)
     if (has_baseline(e) or voice.task.of_items) and (changes := e.model(closest.model).changes):
-        fixed, broken = digits.plain(changes.fixed), digits.plain(changes.broken)
-        yield voice("verdict.changes", model=strong(closest.model), reference=reference, fixed=fixed, broken=broken)
+        model, fixed, broken = closest.model, changes.fixed, changes.broken
+        if not has_baseline(e):
+            model, reference, fixed, broken = e.verdict.reference, strong(model), broken, fixed
+        counts = {"fixed": digits.plain(fixed), "broken": digits.plain(broken)}
+        yield Told(Need.PRACTICE, voice("verdict.changes", model=strong(model), reference=reference, **counts))
     if voice.task.has_rows and closest.outcome != "untested":
-        yield from _level(voice)
+        yield from (Told(Need.BACKGROUND if e.verdict.contenders[1:] else Need.SHOWN, own) for own in _level(voice))
 
 
 def _named(voice: Voice, outcome: str) -> str:
@@ -102,8 +112,9 @@ def _target(voice: Voice) -> Iterator[str]:
         "test": cited(voice, test),
         "model": strong(e.subject.name),
     }
-    aside = voice("words.gap") + voice("verdict.any_label") if voice.task.labels and not voice.task.one_label else ""
-    yield voice(f"verdict.target.{kind}_{outcome}", **numbers) + aside
+    yield voice(f"verdict.target.{kind}_{outcome}", **numbers)
+    if voice.task.labels and not voice.task.one_label:
+        yield voice("verdict.any_label")
 
 
 def _association(voice: Voice) -> Iterator[str]:
@@ -141,11 +152,14 @@ def _in_practice(voice: Voice) -> Iterator[str]:
         errors = {id: voice.show(metrics[id], id).value for id in ("median_ae", "max_error")}
         yield say("verdict.practice.regression", **errors)
     elif weakest is not None and (f1 := model.per_class[weakest]["f1"]).value != 1:
-        sentence = say(f"verdict.practice.{task.name}", label=weakest, f1=voice.with_interval(f1))
-        for pair in model.most_confused[:1]:
-            values = {"truth": pair.truth, "predicted": pair.predicted, "share": voice.percent(pair.share)}
-            sentence += voice("words.gap") + voice("verdict.practice.confusion", **values)
-        yield sentence
+        yield say(f"verdict.practice.{task.name}", label=weakest, f1=voice.with_interval(f1))
+
+
+def _commonest_mistake(voice: Voice) -> Iterator[str]:
+    for pair in voice.evaluation.subject.most_confused[:1]:
+        yield voice(
+            "verdict.practice.confusion", truth=pair.truth, predicted=pair.predicted, share=voice.percent(pair.share)
+        )
 
 
 def _deployed(voice: Voice) -> Iterator[str]:
@@ -156,6 +170,7 @@ def _deployed(voice: Voice) -> Iterator[str]:
     if prevalence is not None and precision and precision.value is not None:
         yield voice(
             "verdict.deployed",
+            model=strong(voice.evaluation.subject.name),
             prevalence=digits.plain(100 * prevalence) + "%",
             precision=voice.with_interval(precision),
         )
@@ -199,4 +214,4 @@ def _since_earlier_runs(voice: Voice) -> Iterator[str]:
     else:
         return
     changed = (trend.data_changed and trend.rows_were_fixed) or trend.changed_settings
-    yield sentence + (voice("words.gap") + voice("verdict.change.incomparable") if changed else "")
+    yield voice("verdict.change.in_doubt", sentence=sentence.removesuffix(voice("words.stop"))) if changed else sentence

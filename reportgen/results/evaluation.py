@@ -264,6 +264,25 @@ class Evaluation(Record, frozen=True, kw_only=True):
         """The model that page one tells of."""
         return self.model(self.verdict.recommended or self.verdict.leader)
 
+    @property
+    def choices(self) -> list[Model]:
+        """The subject, the model that it is set against, and then the others from best to worst."""
+        order = [self.subject.name, self.verdict.reference, *(standing.model for standing in self.verdict.standings)]
+        by_name = {model.name: model for model in self.models}
+        if self.settings.baseline and self.verdict.recommended is None and self.verdict.standings:
+            order.insert(0, self.verdict.standings[0].model)
+        return [by_name[name] for name in dict.fromkeys(order)]
+
+    @property
+    def focus(self) -> Model:
+        """The model whose numbers the sections explain."""
+        return self.choices[0]
+
+    @property
+    def pair(self) -> list[Model]:
+        """The two that the decision is between, or the only one."""
+        return self.choices[:2]
+
     def deciding_test(self, first: str, second: str, metric: str) -> Test | None:
         """With its difference as `first` minus `second`."""
         test = deciding_test(self.tests, {first, second}, metric, len(self.models))

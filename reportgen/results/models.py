@@ -221,3 +221,11 @@ class Model(Record, frozen=True):
     interval_level: float | None = None
     forecast: Forecast | None = None
     by_cutoff: ByCutoff | None = None
+    confusion_cells: list[tuple[int, int, int | float]] = []
+    """In the place of `confusion` where the classes are very many: truth, prediction and count of each cell in use."""
+
+    def confusion_row(self, truth: int) -> list[int | float]:
+        if self.confusion is not None:
+            return self.confusion[truth]
+        cells = {predicted: count for own, predicted, count in self.confusion_cells if own == truth}
+        return [cells.get(predicted, 0) for predicted in range(len(self.support))]

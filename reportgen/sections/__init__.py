@@ -12,6 +12,7 @@ from reportgen.sections import (
     data,
     examples,
     forecasts,
+    guide,
     history,
     methods,
     metrics,
@@ -25,10 +26,10 @@ from reportgen.sections import (
 from reportgen.sections.record import Section, in_order
 from reportgen.tasks.record import Task
 
-SECTIONS = tuple(
+COMPARISON = tuple(folder.SECTION for folder in (comparison, ranking, changes, slices, examples))
+MODELS = tuple(
     folder.SECTION
     for folder in (
-        data,
         metrics,
         cutoffs,
         residuals,
@@ -37,18 +38,14 @@ SECTIONS = tuple(
         costs,
         calibration,
         odds,
-        comparison,
-        changes,
         resampling,
-        ranking,
-        slices,
         timeline,
-        examples,
         history,
-        methods,
     )
 )
-"""In the order of the report."""
+BACKGROUND = tuple(folder.SECTION for folder in (guide, data, methods))
+SECTIONS = (*MODELS, *COMPARISON, *BACKGROUND)
+"""In the order in which they are computed, and shown for a lone model. Several models are compared first."""
 
 
 def sections_of(task: Task) -> list[Section]:

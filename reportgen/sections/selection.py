@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reportgen.results import Contrast, Estimate, Evaluation, Model, Test
+from reportgen.results import Contrast, Estimate, Evaluation, Model, Slice, Test
 from reportgen.tasks import task_of
 
 _ALL_PAIRS_UP_TO = 4
@@ -98,3 +98,14 @@ def changed_parts(e: Evaluation) -> list[ChangedPart]:
 
 def _is_significant(e: Evaluation, contrast: Contrast) -> bool:
     return contrast.p_adjusted is not None and contrast.p_adjusted < 1 - e.settings.confidence
+
+
+def worst_first(e: Evaluation) -> list[Slice]:
+    """The slices of the first model that the report shows, by their primary metric. Those that have none come last."""
+    name, sign = e.focus.name, 1 if e.verdict.direction == "higher" else -1
+
+    def merit(piece: Slice) -> float:
+        value = piece.metrics[e.primary_metric].value if e.primary_metric in piece.metrics else None
+        return float("inf") if value is None else sign * value
+
+    return sorted((piece for piece in e.slices if piece.model == name), key=merit)

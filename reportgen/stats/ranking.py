@@ -115,15 +115,20 @@ class SortedScores:
         return Cells(*(cell[0] for cell in self.cells_at(np.array([threshold]))))
 
     def roundest(self, threshold: float) -> float:
-        """The number with the fewest digits that flags the same rows."""
-        sides = (self.positive.keys, self.negative.keys)
-        cleared = [-keys[row] for keys in sides if (row := np.searchsorted(keys, -threshold, "right")) < len(keys)]
-        above = float(max(cleared, default=-np.inf))
-        if self._summary is not None and np.isfinite(threshold):
+        return float(self.all_roundest(np.array([threshold]))[0])
+
+    def all_roundest(self, thresholds: Array) -> Array:
+        """The numbers with the fewest digits that flag the same rows."""
+        thresholds, cleared = thresholds.astype(np.float64), np.full(len(thresholds), -np.inf)
+        for keys in (keys for keys in (self.positive.keys, self.negative.keys) if len(keys)):
+            rows = np.searchsorted(keys, -thresholds.astype(keys.dtype), "right")
+            cleared = np.maximum(cleared, np.where(rows < len(keys), -keys.take(rows, mode="clip"), -np.inf))
+        if self._summary is not None:
             scores, low, high = self._bins
-            at = int(np.searchsorted(scores, threshold))
-            above, threshold = float(high[at - 1]) if at else above, float(low[at]) if at < len(low) else threshold
-        return roundest_in(above if np.isfinite(above) else threshold - abs(threshold), threshold)
+            at = np.searchsorted(scores, thresholds)
+            cleared, thresholds = np.r_[-np.inf, high][at], np.r_[low, np.inf][at]
+        with np.errstate(invalid="ignore"):
+            return roundest_in(np.where(np.isinf(cleared), thresholds - np.abs(thresholds), cleared), thresholds)
 
     @cached_property
     def _bins(self) -> tuple[Array, Array, Array]:

@@ -11,5 +11,5 @@ BENCHMARK = Task(
     # The scores can be of any task. Where tasks share an id, the last one's record speaks for it.
     suite=[metric for task in (REGRESSION, MULTILABEL, MULTICLASS, BINARY) for metric in task.suite],
     options=frozenset({"direction", "target_error"}),
-    sections=frozenset({"data", "comparison", "resampling", "ranking", "history", "methods"}),
+    sections=frozenset({"data", "comparison", "resampling", "ranking", "history", "guide", "methods"}),
 )

@@ -27,6 +27,7 @@ ROW_SECTIONS = frozenset(
         "timeline",
         "examples",
         "history",
+        "guide",
         "methods",
     }
 )

@@ -1,12 +1,13 @@
 import itertools
 import re
 
+import numpy as np
 import pytest
 
 import reportgen
 from reportgen.figures.labels import round_ticks, shortened, text_width
 from reportgen.figures.style import pen
-from reportgen.render.gallery import draw
+from reportgen.render.gallery import Gallery
 from tests.support import binary, long_name
 
 
@@ -31,12 +32,9 @@ def test_no_two_models_share_colour_and_dashes():
 
 def test_the_roc_curve_is_drawn_where_its_numbers_say():
     report = reportgen.evaluate(*binary(40))
-    svg = draw(report.evaluation, None)["roc_and_pr"].svg
-
-    def points(path):
-        return [tuple(map(float, pair)) for pair in re.findall(r"[ML] (\S+) (\S+)", path)]
-
-    (left, bottom), (right, top) = points(re.search(r'id="roc-diagonal">\s*<path d="([^"]+)"', svg)[1])
-    curve = points(re.search(r'<path d="([^"]+)"[^>]*stroke: #0072b2; stroke-width: 1.4', svg)[1])
+    (svg,) = Gallery(report.formats.voice, on_screen=False)["roc_and_pr"].wide.bands
+    path = re.search(r'<path d="([^"]+)" stroke="#0072b2" stroke-width="1.4"', svg)[1]
+    curve = [tuple(map(float, pair)) for pair in re.findall(r"[ML]([\d.]+) ([\d.]+)", path)]
+    (left, top), (right, bottom) = np.min(curve, axis=0), np.max(curve, axis=0)
     area = sum((x2 - x1) * (bottom - (y1 + y2) / 2) for (x1, y1), (x2, y2) in itertools.pairwise(curve))
     assert area / (right - left) / (bottom - top) == pytest.approx(report.models[0].metrics["roc_auc"].value, abs=1e-3)

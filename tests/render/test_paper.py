@@ -53,7 +53,9 @@ def test_nothing_is_cut_overlapped_or_stranded(scenario, lang, paper):
         assert list(overlapping(words)) == [], f"page {number}"
         lowest = max(words, key=lambda word: word[3])
         assert lowest[3] - lowest[1] < 17, f"page {number} ends on a heading"
-        assert number == len(pages) or lowest[3] > TOP + 0.58 * (height - TOP - BOTTOM), f"page {number} is half empty"
+        assert number == len(pages) or lowest[3] > TOP + 2 / 3 * (height - TOP - BOTTOM), (
+            f"page {number} is a third blank"
+        )
 
 
 def test_one_model_takes_about_ten_pages_and_can_be_navigated():
@@ -63,7 +65,7 @@ def test_one_model_takes_about_ten_pages_and_can_be_navigated():
     assert 8 <= len(reader.pages) <= 11
     marks = {mark.title: reader.get_destination_page_number(mark) + 1 for mark in reader.outline}
     first_page = " ".join(reader.pages[0].extract_text().split())
-    assert re.search(rf"Odds ratios[ .]+{marks['6 Odds ratios']}", first_page)
+    assert re.search(rf"Odds ratios[ .]+{marks['5 Odds ratios']}", first_page)
     assert "TP / (TP + FN) = 60 / 64 = 0.938" in " ".join(text_of(pdf).split())
     assert "False positive rate" in text_of(pdf)
 
@@ -112,7 +114,7 @@ def test_the_renderer_opens_no_file_outside_the_templates(tmp_path, caplog):
     secret.write_text('<svg xmlns="http://www.w3.org/2000/svg" width="90" height="20"><text y="15">hush</text></svg>')
     (tmp_path / "own").mkdir()
     links = (secret.as_uri(), secret, "reportgen:../../page.html")
-    footer = "".join(f'<img src="{link}">' for link in links)
+    footer = "".join(f'<img src="{link}" alt="a">' for link in links)
     (tmp_path / "own" / "page.html").write_text(
         "{% extends 'default/page.html' %}{% block footer %}" + footer + "{% endblock %}"
     )
@@ -120,3 +122,35 @@ def test_the_renderer_opens_no_file_outside_the_templates(tmp_path, caplog):
     assert "hush" not in text_of(pdf)
     assert "disallowed protocol" in caplog.text
     caplog.clear()
+
+
+def test_it_is_tagged_and_every_picture_is_described():
+    root = pypdf.PdfReader(io.BytesIO(SCENARIOS["two models"](lang="zh").formats.render(".pdf"))).root_object
+    waiting, found = [root["/StructTreeRoot"]], {}
+    while waiting:
+        element = waiting.pop()
+        found.setdefault(element.get("/S"), []).append(element)
+        waiting += [kid for own in element.get("/K", []) if isinstance(kid := own.get_object(), dict)]
+    assert root["/MarkInfo"]["/Marked"]
+    assert root["/Lang"].startswith("zh")
+    assert {"/H1", "/H2", "/Table", "/TH", "/Link"} <= set(found)
+    assert sum(len(picture.get("/Alt", "")) > 5 for picture in found["/Figure"]) >= 10
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_a_brief_has_two_pages_and_all_the_numbers(scenario):
+    report = SCENARIOS[scenario](brief=True)
+    pdf = report.formats.render(".pdf")
+    reader, text = pypdf.PdfReader(io.BytesIO(pdf)), " ".join(text_of(pdf).split())
+    assert 1 <= len(reader.pages) <= 2
+    assert reader.attachments["model-report.json"][0] == report.formats.json
+    assert "Figure 1." in text
+    assert "Table 1." in text
+    assert "The attached JSON holds every number" in text
+
+
+def test_a_brief_with_many_gates_is_set_smaller_and_loses_none():
+    rules = [f"accuracy >= 0.{number:03}" for number in range(1, 90)]
+    pdf = reportgen.evaluate(*binary(), require=rules, brief=True).formats.render(".pdf")
+    assert len(pypdf.PdfReader(io.BytesIO(pdf)).pages) == 2
+    assert all(rule in text_of(pdf) for rule in rules)

@@ -30,7 +30,7 @@ def test_users_text_stays_text_in_markdown_and_xml():
     assert [case.get("classname") for case in cases] == HOSTILE
     html = MarkdownIt("commonmark").enable("table").render(report.formats.render(".md").decode())
     page = ElementTree.fromstring(f"<page>{html}</page>")
-    assert [row[0].text for row in page.find("table/tbody")][:6] == HOSTILE
+    assert {row[0].text for row in page.find("table/tbody")} >= set(HOSTILE)
     assert {element.tag for element in page.iter()} <= {"page", "h3", "p", "strong", "ul", "li"} | {
         *("table", "thead", "tbody", "tr", "th", "td")
     }

@@ -6,55 +6,44 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from reportgen.figures.sheet import own_settings
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.style import pen
-from reportgen.render.gallery import sheets
+from reportgen.render.gallery import figures_of
 
 FIRST, SECOND = pen(0).colour, pen(1).colour
 
 
-def figures(report):
-    with own_settings():
-        return dict(sheets(report.formats.voice))
+def figures(report, model=None):
+    """Those that are drawn for each model show `model`, or else the first."""
+    voice = report.formats.voice
+    canvas = Canvas(voice, model=model and voice.evaluation.model(model))
+    return {name: sheet for name, draw in figures_of(voice.evaluation.task).items() if (sheet := draw(canvas))}
 
 
-def _drawn(sheet, panel, colour, wanted):
-    lines = [line for line in sheet.figure.axes[panel].lines if line.get_color() == colour and wanted(line)]
-    return [np.array(line.get_xydata()) for line in lines]
-
-
-def _is_dots(line):
-    return line.get_solid_capstyle() == "round"
-
-
-def _is_segments(line):
-    return len(line.get_xdata()) % 3 == 0 and np.isnan(line.get_xdata()[2::3]).all()
+def _drawn(sheet, panel, kind, colour=None):
+    return [own.points for own in sheet.panels[panel].drawn if own.kind == kind and colour in (None, own.pen.colour)]
 
 
 def curves(sheet, panel, colour=FIRST):
-    return _drawn(sheet, panel, colour, lambda line: line.get_linewidth() and not _is_segments(line))
+    return [points[0] for points in _drawn(sheet, panel, "line", colour)]
 
 
 def dots(sheet, panel, colour=FIRST):
-    return np.vstack([points[::3] for points in _drawn(sheet, panel, colour, _is_dots)])
+    return np.vstack(_drawn(sheet, panel, "dots", colour))[:, 0]
 
 
 def segments(sheet, panel, colour=FIRST):
     """As rows of x1, y1, x2, y2."""
-    found = _drawn(sheet, panel, colour, lambda line: _is_segments(line) and not _is_dots(line))
-    return np.vstack([points.reshape(-1, 6)[:, :4] for points in found])
+    return np.vstack(_drawn(sheet, panel, "segments", colour)).reshape(-1, 4)
 
 
 def marks(sheet, panel, colour):
-    return np.vstack(_drawn(sheet, panel, colour, lambda line: line.get_marker() != "None"))
+    return np.vstack(_drawn(sheet, panel, "markers", colour))[:, 0]
 
 
 def boxes(sheet, panel):
     """For each fill, its boxes as rows of left, bottom, right, top."""
-    return [
-        patch.get_path().vertices.reshape(-1, 5, 2)[:, [0, 2]].reshape(-1, 4)
-        for patch in sheet.figure.axes[panel].patches
-    ]
+    return [points[:, [0, 2]].reshape(-1, 4) for points in _drawn(sheet, panel, "fill")]
 
 
 def texts(sheet):

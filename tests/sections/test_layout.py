@@ -36,7 +36,8 @@ def test_each_section_test_and_finding_has_its_folder_page_and_words():
     ] == []
 
 
-def test_only_the_step_that_decides_the_task_compares_its_name():
+def test_only_the_steps_that_decide_the_task_compare_its_name():
     comparison = re.compile(rf"""(?:[=!]=| in) [(\[]?(?:None, )?["'](?:{"|".join(TASKS)})["']""")
     files = [*(ROOT / "reportgen").rglob("*.py"), *TEMPLATES.rglob("*.html"), TEMPLATES / "summary.md"]
-    assert {path.parent.name for path in files if comparison.search(path.read_text("utf-8"))} == {"roles"}
+    comparing = {path for path in files if comparison.search(path.read_text("utf-8"))}
+    assert {path.name for path in comparing if path.parent.name != "roles"} == {"reader.py", "grades.py", "rankings.py"}

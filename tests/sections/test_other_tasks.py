@@ -37,7 +37,7 @@ def test_the_confusion_of_many_classes_has_true_classes_as_rows():
 
 def test_each_class_has_its_own_curves():
     drawn = figures(reportgen.evaluate(CLASS, CHANCES))
-    fpr, tpr = curves(drawn["roc_and_pr"], 0, SECOND)[0].T
+    fpr, tpr = curves(drawn["class_curves"], 0, SECOND)[0].T
     assert np.trapezoid(tpr, fpr) == approx(metrics.roc_auc_score(CLASS == 1, CHANCES[:, 1]), abs=2e-3)
     fpr, tpr, _ = metrics.roc_curve(CLASS == 1, CHANCES[:, 1])
     x, y = curves(drawn["class_costs"], 0, SECOND)[0].T
@@ -69,7 +69,7 @@ def test_each_fold_is_a_dot_and_the_table_has_the_corrected_t():
     assert dots(figures(report)["folds"], 0, SECOND)[:, 0] == approx(aucs[1])
     gaps = aucs[0] - aucs[1]
     p = 2 * stats.t.sf(abs(gaps.mean()) / np.sqrt(gaps.var(ddof=1) * (1 / 5 + 1 / 4)), 4)
-    assert printed(tables(report, "resampling")[0][0][2::2]) == [gaps.mean(), p]
+    assert printed(tables(report, "comparison")[0][0][2::2]) == [gaps.mean(), p]
 
 
 def test_training_stands_against_test():
@@ -104,7 +104,8 @@ def test_the_critical_difference_diagram_joins_the_models_that_it_cannot_part():
     axis, *_, bar = segments(sheet, 0, INK)
     assert 1 + 2 * (bar[[0, 2]] + [3, -3] - axis[0]) / (axis[2] - axis[0]) == approx(sorted(ranks[:2]))
     assert dots(figures(report)["datasets"], 0, SECOND)[:, 0] == approx(scores[:, 1])
-    record, gap, _, mean_gap, _ = row(tables(report, "ranking")[0], "a − b")
+    assert [printed(cells[1:]) for cells in tables(report, "ranking")[0]] == scores[:, np.argsort(ranks)].tolist()
+    record, gap, _, mean_gap, _ = row(tables(report, "ranking")[1], "a − b")
     wins = int((scores[:, 0] > scores[:, 1]).sum())
     assert record == f"{wins} / 0 / {12 - wins}"
     assert printed([gap, mean_gap]) == [ranks[0] - ranks[1], np.mean(scores[:, 0] - scores[:, 1])]

@@ -18,8 +18,7 @@ Y, P = binary(90, 1.6, seed=2)
 Q = binary(90, 0.9, seed=1)[1]
 SITE = np.array(["north", "south", "west"])[np.arange(90) % 3]
 TN, FP, FN, TP = metrics.confusion_matrix(Y, P >= 0.5).ravel()
-# Every score, and the threshold in use.
-THRESHOLDS = np.sort([np.inf, 0.5, *P])[::-1]
+THRESHOLDS = np.sort([np.inf, *P])[::-1]
 FLAGS = THRESHOLDS[:, None] <= P
 FPR, TPR = (FLAGS[:, side == Y].mean(axis=1) for side in (0, 1))
 ONE = reportgen.evaluate(Y, {"a": P}, cost_fn=3, prevalence=0.1, target_error=0.4, by={"site": SITE}, examples=4)
@@ -58,11 +57,18 @@ def test_the_overview_and_the_headlines_place_each_metric():
     assert dots(PAIR["headlines"], 0, SECOND)[0] == approx([metrics.roc_auc_score(Y, Q), 1])
 
 
+def distinct(points):
+    """A curve also holds the round thresholds, which repeat its points."""
+    return points[np.r_[True, (np.diff(points, axis=0) != 0).any(axis=1)]]
+
+
 def test_roc_and_precision_recall():
     sheet, precision = ALONE["roc_and_pr"], [metrics.precision_score(Y, flags) for flags in FLAGS[1:]]
-    assert curves(sheet, 0)[0] == approx(np.column_stack([FPR, TPR]), abs=1e-6)
+    assert distinct(curves(sheet, 0)[0]) == approx(np.column_stack([FPR, TPR]), abs=1e-6)
     assert np.trapezoid(TPR, FPR) == approx(metrics.roc_auc_score(Y, P))
-    assert curves(sheet, 1)[0][1:] == approx(np.column_stack([TPR[1:], precision]), abs=1e-6)
+    assert distinct(curves(sheet, 1)[0][np.flatnonzero(curves(sheet, 1)[0][:, 0])[0] :]) == approx(
+        np.column_stack([TPR[1:], precision]), abs=1e-6
+    )
     assert dots(sheet, 0)[0] == approx([FP / (FP + TN), TP / (TP + FN)])
     assert dots(sheet, 1)[0] == approx([TP / (TP + FN), TP / (TP + FP)])
 
@@ -77,17 +83,24 @@ def test_the_cost_curve_is_the_least_of_all_cost_lines():
     x, y = curves(ALONE["costs"], 0)[0].T
     assert y == approx((np.outer(x, 1 - TPR) + np.outer(1 - x, FPR)).min(axis=1), abs=1e-5)
     assert curves(ALONE["costs"], 0, INK)[0][0, 0] == approx(0.1 * 3 / (0.1 * 3 + 0.9))
-    costs = (FPR * (Y == 0).sum() + 3 * (1 - TPR) * Y.sum()) / 90
-    assert curves(ALONE["costs"], 2)[0][1:] == approx(np.column_stack([THRESHOLDS, costs])[1:], abs=1e-5)
-    assert curves(ALONE["costs"], 1, INK)[0][:, 1] == approx(TPR, abs=1e-5)
+
+
+def test_recall_and_cost_are_drawn_against_the_threshold():
+    thresholds, costs = curves(ALONE["by_threshold"], 1)[0][2::2].T
+    flags = thresholds[:, None] <= P
+    assert costs == approx(((flags & (Y == 0)).sum(axis=1) + 3 * (~flags & (Y == 1)).sum(axis=1)) / 90, abs=1e-5)
+    assert curves(ALONE["by_threshold"], 0, INK)[0][2::2, 1] == approx(flags[:, Y == 1].mean(axis=1), abs=1e-5)
 
 
 def test_gains_lift_and_the_error_trade_off():
     sheet, found = ALONE["gains"], np.r_[0, np.cumsum(Y[np.argsort(-P)])] / Y.sum()
-    assert curves(sheet, 0)[0] == approx(np.column_stack([FLAGS.mean(axis=1), TPR]), abs=1e-5)
+    assert distinct(curves(sheet, 0)[0]) == approx(np.column_stack([FLAGS.mean(axis=1), TPR]), abs=1e-5)
     assert curves(sheet, 1)[0][[9, 49], 1] == approx([found[9] / 0.1, found[45] / 0.5], abs=1e-4)
     inner = (np.minimum(FPR, TPR) > 0) & (np.maximum(FPR, TPR) < 1)
-    assert curves(sheet, 2)[0][inner] == approx(stats.norm.ppf(np.column_stack([FPR, 1 - TPR])[inner]), abs=1e-3)
+    assert all(
+        np.abs(curves(sheet, 2)[0] - point).max(axis=1).min() < 1e-3
+        for point in stats.norm.ppf(np.column_stack([FPR, 1 - TPR])[inner])
+    )
 
 
 def test_net_benefit():
@@ -155,8 +168,8 @@ def test_the_metric_tables_put_each_model_in_its_own_column():
         ("curves", "ROC AUC", lambda s: metrics.roc_auc_score(Y, s)),
         ("calibration", "Log loss", lambda s: metrics.log_loss(Y, s)),
     ):
-        assert printed(row(tables(TWO, section)[0], title)[:4:2]) == [measure(P), measure(Q)]
-    assert printed(row(tables(TWO, "calibration")[0], "Log loss")[-1:]) == [metrics.log_loss(Y, np.full(90, Y.mean()))]
+        assert printed(row(tables(TWO, section)[0], title)[:2]) == [measure(P), measure(Q)]
+    assert printed(row(tables(TWO, "calibration")[0], "Log loss")[2:3]) == [metrics.log_loss(Y, np.full(90, Y.mean()))]
 
 
 def test_the_tables_of_costs():
@@ -167,7 +180,7 @@ def test_the_tables_of_costs():
     assert printed(deployed[0][1:2]) == [0.1 * recall / (0.1 * recall + 0.9 * fpr)]
     assert printed(benefit[0][-2:-1]) == [(TP - FP) / 90]
     best = Y[np.argsort(-P)[:18]]
-    assert printed(row(top, "20%")[::2]) == [best.mean(), best.sum() / Y.sum(), best.mean() / Y.mean()]
+    assert printed(row(top, "20%")) == [best.mean(), best.sum() / Y.sum(), best.mean() / Y.mean()]
 
 
 def test_slices_and_factors():
@@ -180,7 +193,7 @@ def test_slices_and_factors():
     recalls = [metrics.recall_score(Y[inside], P[inside] >= 0.5) for inside in levels]
     assert printed(row(by_level, "south")[:3]) == [30, aucs[1], recalls[1]]
     assert printed(row(by_level, "south")[-2:-1]) == [aucs[1] - (aucs[0] + aucs[2]) / 2]
-    assert printed(calibration[1][1:2]) == [Y[levels[1]].sum() / P[levels[1]].sum()]
+    assert printed(row(calibration, "site: south")[:1]) == [Y[levels[1]].sum() / P[levels[1]].sum()]
     assert printed(gaps[0][4:5]) == [np.ptp(recalls)]
     fit = sm.Logit(Y, sm.add_constant(np.column_stack(levels[1:]) * 1.0)).fit(disp=0)
     assert 10 ** dots(ALONE["factors"], 1, INK)[:, 0] == approx(np.exp(fit.params[1:]))

@@ -2,23 +2,23 @@
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.layout import UNIT, grid
 from reportgen.figures.models import MOST_LINES, foremost_note, model_key, with_pens
 from reportgen.figures.risk import draw_risk_curves
 from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import GUIDE, KeyEntry
-from reportgen.language.voice import Voice
 from reportgen.metrics.probabilities import BINS
 from reportgen.results import RiskCurve
 
 _MOST_WITH_INTERVALS = 3
 
 
-def calibration(voice: Voice) -> Sheet | None:
+def calibration(voice: Canvas) -> Sheet | None:
     drawn = [(model, line, model.calibration) for model, line in with_pens(voice, MOST_LINES) if model.calibration]
     if not drawn:
         return None
-    sheet, (diagram, histogram) = grid(2, 2, most=140)
+    sheet, (diagram, histogram) = grid(voice, 2, 2, most=156)
     sheet.note = foremost_note(voice, MOST_LINES)
     kind = "top_label" if drawn[0][2].top_label else "positive"
     x, y = voice(f"figures.calibration.{kind}_x"), voice(f"figures.calibration.{kind}_y")

@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.forest import Facet, forest
 from reportgen.figures.labels import shortened
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_ROWS, pen_of
 from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import OPERATING, KeyEntry
-from reportgen.language.voice import Voice
 from reportgen.sections.selection import challenger, changed_parts
 
 
-def changes(voice: Voice) -> Sheet | None:
+def changes(voice: Canvas) -> Sheet | None:
     e = voice.evaluation
     if not any(piece.changes for piece in e.slices):
         return None
@@ -30,15 +30,15 @@ def changes(voice: Voice) -> Sheet | None:
     if whole and whole.difference and not e.ranking:
         labels, estimates = [voice("changes.all_rows"), *labels], [whole.difference, *estimates]
     facet = Facet(voice.name(e.primary_metric), estimates, neutral=0)
-    return forest(labels, [pen_of(voice, model).colour] * len(labels), [facet])
+    return forest(voice, labels, [pen_of(voice, model).colour] * len(labels), [facet])
 
 
-def item_differences(voice: Voice) -> Sheet | None:
+def item_differences(voice: Canvas) -> Sheet | None:
     e = voice.evaluation
     changes = challenger(e).changes if e.verdict.standings else None
     if changes is None or not any(changes.quantiles) or e.measures[0].right_or_wrong:
         return None
-    sheet, (panel,) = grid(1, 1, 110)
+    sheet, (panel,) = grid(voice, 1, 1, 110)
     edges, values = np.linspace(0, 100, len(changes.quantiles) + 1), np.array(changes.quantiles)
     panel.x_axis((0, 100), voice("figures.item_differences.x"))
     panel.y_axis(padded([*values, 0]), voice("words.difference"))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.forest import ABSENT, MARGIN, Facet, forest
 from reportgen.figures.labels import shortened
 from reportgen.figures.layout import grid, padded
@@ -9,15 +10,14 @@ from reportgen.figures.models import MOST_ROWS, foremost_note, model_key, pen_of
 from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import GUIDE, KeyEntry
 from reportgen.language import digits
-from reportgen.language.voice import Voice
 from reportgen.results import Evaluation
 
 
-def differences(voice: Voice) -> Sheet | None:
+def differences(voice: Canvas) -> Sheet | None:
     e, reference = voice.evaluation, voice.evaluation.verdict.reference
     rivals = [model.name for model, _ in with_pens(voice, MOST_ROWS) if model.name != reference]
     columns = []
-    for id in e.headline_metrics if not e.ranking else ():
+    for id in e.headline_metrics if not e.ranking and len(e.headline_metrics) > 1 else ():
         tests = [e.deciding_test(*e.against_reference(rival), id) for rival in rivals]
         estimates = [test.difference if test and test.difference else ABSENT for test in tests]
         if any(estimate.value is not None for estimate in estimates):
@@ -25,9 +25,9 @@ def differences(voice: Voice) -> Sheet | None:
     if not columns:
         return None
     colours = [pen_of(voice, rival).colour for rival in rivals]
-    short = dict(zip([reference, *rivals], shortened([reference, *rivals], 68), strict=True))
+    short = dict(zip([reference, *rivals], shortened([reference, *rivals], 46 if voice.narrow else 68), strict=True))
     sheet = forest(
-        [" − ".join(short[name] for name in e.against_reference(rival)) for rival in rivals], colours, columns
+        voice, [" − ".join(short[name] for name in e.against_reference(rival)) for rival in rivals], colours, columns
     )
     sheet.note = foremost_note(voice, MOST_ROWS)
     if e.settings.margin is not None:
@@ -42,7 +42,7 @@ def _margin(e: Evaluation, metric: str) -> float | None:
     return e.settings.margin * (-1 if (e.verdict.direction == "higher") == bool(e.settings.baseline) else 1)
 
 
-def posterior(voice: Voice) -> Sheet | None:
+def posterior(voice: Canvas) -> Sheet | None:
     drawn = with_pens(voice)
     belief = drawn[0][0].posterior
     if len(drawn) > 1 or belief is None:
@@ -51,7 +51,7 @@ def posterior(voice: Voice) -> Sheet | None:
     x = np.linspace(max(belief.map - spread, 1e-12), min(belief.map + spread, 1 - 1e-12), 200)
     log_density = (belief.alpha - 1) * np.log(x) + (belief.beta - 1) * np.log1p(-x)
     density = np.exp(log_density - log_density.max())
-    sheet, (panel,) = grid(1, 1, 62, left=20)
+    sheet, (panel,) = grid(voice, 1, 1, 62, left=20)
     low, high = padded([x[0], x[-1], belief.target], 0.04)
     panel.x_axis((max(low, 0), min(high, 1)), voice("figures.posterior.x"))
     panel.y_axis((0, 1.08), voice("figures.posterior.y"), {})

@@ -4,13 +4,13 @@ from statistics import NormalDist
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas, per_model
 from reportgen.figures.layout import UNIT, grid, padded, unit_square
-from reportgen.figures.models import MOST_LINES, foremost_note
+from reportgen.figures.models import MOST_LINES, foremost_note, pen_of
 from reportgen.figures.series import Series, series_of
 from reportgen.figures.sheet import Panel, Sheet
-from reportgen.figures.style import GUIDE, HAIRLINE, INK, MUTED, OPERATING, KeyEntry, Pen
+from reportgen.figures.style import FAINT, GRID, GUIDE, HAIRLINE, INK, MUTED, OPERATING, KeyEntry, Pen
 from reportgen.language import digits
-from reportgen.language.voice import Voice
 from reportgen.predictions import Array
 
 _DET_FLOOR = 0.0004
@@ -18,14 +18,14 @@ _DET_FLOOR = 0.0004
 _DET_TICKS = (0.001, 0.02, 0.2, 0.6)
 
 
-def draw_cost_curves(voice: Voice, panel: Panel, drawn: list[Series], top: float = 0.52) -> None:
+_RATIOS = (0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
+_STRIP = 40
+
+
+def _draw_cost_curves(voice: Canvas, panel: Panel, drawn: list[Series], scaled_to: list[Series]) -> None:
+    highest = max(cost for series in scaled_to for cost in series.curves.cost.expected_cost)
     panel.x_axis((0, 1), voice("figures.probability_cost"))
-    panel.y_axis((0, top), voice("figures.normalised_cost"))
-    lines = next((series for series in drawn if series.label == voice.evaluation.verdict.leader), None)
-    if lines and voice.task.positive_class:
-        cost = lines.curves.cost
-        panel.segments([(0, fpr, 1, fnr) for fpr, fnr in zip(cost.fpr, cost.fnr, strict=True)], HAIRLINE, alpha=0.7)
-        panel.fill([np.column_stack([cost.probability_cost, cost.expected_cost])], lines.pen.colour, 0.12)
+    panel.y_axis((0, min(max(1.35 * highest, 0.01), 0.52)), voice("figures.normalised_cost"))
     panel.line([0, 0.5, 1], [0, 0.5, 0], GUIDE)
     for series in drawn:
         panel.line(series.curves.cost.probability_cost, series.curves.cost.expected_cost, series.pen)
@@ -33,51 +33,77 @@ def draw_cost_curves(voice: Voice, panel: Panel, drawn: list[Series], top: float
     panel.sheet.key.append(KeyEntry(voice("figures.trivial_classifiers"), GUIDE))
 
 
-def class_costs(voice: Voice) -> Sheet | None:
-    if not voice.evaluation.leader.class_curves:
+@per_model
+def class_costs(voice: Canvas) -> Sheet | None:
+    if not voice.model.class_curves:
         return None
-    sheet, (panel,) = grid(1, 1, 110)
-    drawn = series_of(voice)
-    highest = max(cost for series in drawn for cost in series.curves.cost.expected_cost)
-    draw_cost_curves(voice, panel, drawn, min(max(1.3 * highest, 0.01), 0.52))
+    sheet, (panel,) = grid(voice, 1, 1, 120)
+    _draw_cost_curves(
+        voice,
+        panel,
+        series_of(voice),
+        [s for m in (*voice.evaluation.pair, voice.model) for s in series_of(Canvas(voice, model=m))],
+    )
     return sheet
 
 
-def _focus(voice: Voice, drawn: list[Series]) -> Series:
-    return next((series for series in drawn if series.label == voice.evaluation.verdict.leader), drawn[0])
+def _focus(voice: Canvas, drawn: list[Series]) -> Series:
+    return next((series for series in drawn if series.label == voice.model.name), drawn[0])
 
 
-def costs(voice: Voice) -> Sheet | None:
+def costs(voice: Canvas) -> Sheet | None:
     drawn, e = series_of(voice), voice.evaluation
     if not drawn or not voice.task.positive_class:
         return None
-    focus, sheet = _focus(voice, drawn), Sheet(196)
-    curve_panel, rates, expense = (
-        Panel(sheet, 40, 17, 186, 150),
-        Panel(sheet, 284, 17, 188, 84),
-        Panel(sheet, 284, 111, 188, 56),
+    focus, sheet = _focus(voice, drawn), Sheet(voice.width, 176 + _STRIP)
+    sheet.note, cost = foremost_note(voice, MOST_LINES), focus.curves.cost
+    panel = Panel(sheet, 42, 4, voice.width - 52, 146, "cost")
+    panel.segments([(0, fpr, 1, fnr) for fpr, fnr in zip(cost.fpr, cost.fnr, strict=True)], HAIRLINE, alpha=0.7)
+    panel.fill([np.column_stack([cost.probability_cost, cost.expected_cost])], focus.pen.colour, 0.12)
+    _draw_cost_curves(voice, panel, drawn, drawn)
+    panel.line([e.probability_cost(focus.curves.prevalence)] * 2, panel.y_limits, OPERATING)
+    sheet.key.append(KeyEntry(voice("figures.costs.yours"), OPERATING))
+    _draw_cheapest(
+        voice, Panel(sheet, panel.left, 181, panel.width, 8), e.settings.prevalence or focus.curves.prevalence
     )
-    sheet.note = foremost_note(voice, MOST_LINES)
-    curve_panel.title(voice("figures.costs.curve"))
-    draw_cost_curves(voice, curve_panel, drawn)
-    curve_panel.line([e.probability_cost(focus.curves.prevalence)] * 2, curve_panel.y_limits, OPERATING)
+    return sheet
 
-    curve, histogram = focus.curves.thresholds, focus.curves.scores
-    assert histogram is not None
-    limits = padded(histogram.edges, 0.01)
-    thresholds = np.minimum(curve.threshold, limits[1])
-    rates.title(voice("figures.costs.by_threshold") if len(drawn) == 1 else focus.label)
-    expense.x_axis(limits, voice("figures.threshold"))
-    rates.x_axis(limits, at={})
+
+def _draw_cheapest(voice: Canvas, strip: Panel, prevalence: float) -> None:
+    """The same axis as ratios of the two costs, and who is cheapest along it."""
+
+    def at(ratio: float) -> float:
+        return prevalence * ratio / (prevalence * ratio + 1 - prevalence)
+
+    ticks = {at(1): "1"}
+    for ratio in _RATIOS:
+        if all(abs(at(ratio) - other) * strip.width > 22 for other in ticks):
+            ticks[at(ratio)] = digits.plain(ratio)
+    strip.x_axis((0, 1), voice("figures.costs.ratio"), ticks)
+    for span in voice.evaluation.cheapest:
+        colour = pen_of(voice, span.models[0]).colour if len(span.models) == 1 else FAINT if span.models else GRID
+        strip.boxes(at(span.low), 0, at(span.high), 1, colour)
+
+
+@per_model
+def by_threshold(voice: Canvas) -> Sheet | None:
+    model = voice.model
+    if model.curves is None or model.curves.scores is None:
+        return None
+    sheet, (rates, expense) = grid(voice, 2, 2, 84)
+    curve, limits = model.curves.thresholds, padded(model.curves.scores.edges, 0.01)
+    thresholds = np.clip(curve.threshold, *limits)
     rates.y_axis(UNIT, voice("figures.costs.rates"))
     expense.y_axis((0, max(curve.cost) * 1.05), voice("figures.costs.cost"))
     styles = {"recall": Pen(INK, (), 1.2), "precision": Pen(MUTED, (4, 1.6), 1.2), "f1": Pen(INK, (1, 1.4), 1.2)}
     for id, style in styles.items():
-        rates.line(thresholds, np.array(getattr(curve, id), float), style, drawstyle="steps-post")
-    expense.line(thresholds, curve.cost, Pen(focus.pen.colour), drawstyle="steps-post")
-    for panel in (rates, expense) if (threshold := e.model(focus.label).threshold) is not None else ():
-        panel.line([threshold] * 2, panel.y_limits, OPERATING)
-    sheet.key += [KeyEntry(voice("figures.costs.right", name=voice.name(id)), style) for id, style in styles.items()]
+        rates.line(thresholds, np.array(getattr(curve, id), float), style, steps="after")
+    expense.line(thresholds, curve.cost, Pen(pen_of(voice, model.name).colour), steps="after")
+    for panel in (rates, expense):
+        panel.x_axis(limits, voice("figures.threshold"))
+        if model.threshold is not None:
+            panel.line([model.threshold] * 2, panel.y_limits, OPERATING)
+    sheet.key += [KeyEntry(voice.name(id), style) for id, style in styles.items()]
     return sheet
 
 
@@ -85,12 +111,12 @@ def _probit(shares: Array) -> Array:
     return np.array([NormalDist().inv_cdf(share) for share in np.clip(shares, _DET_FLOOR, 1 - 1e-9)])
 
 
-def gains(voice: Voice) -> Sheet | None:
+def gains(voice: Canvas) -> Sheet | None:
     drawn = series_of(voice)
     if not drawn or not voice.task.positive_class:
         return None
     decisions = [(series.pen, series.curves.decision) for series in drawn if series.curves.decision]
-    sheet, panels = grid(4 if decisions else 3, 4, titled=True, left=32, most=112)
+    sheet, panels = grid(voice, 4 if decisions else 3, 2, 104, titled=True)
     sheet.note = foremost_note(voice, MOST_LINES)
     gain, lift, det = panels[:3]
     for panel, title in zip(panels, ("gains", "lift", "det", "decision"), strict=False):
@@ -128,8 +154,4 @@ def gains(voice: Voice) -> Sheet | None:
     return sheet
 
 
-FIGURES = (
-    costs,
-    class_costs,
-    gains,
-)
+FIGURES = (costs, by_threshold, class_costs, gains)

@@ -36,18 +36,21 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
     return study.each(evaluation, MultilabelSample, of_all_labels)
 
 
-def outline(sample: BinarySample, points_per_class: int, threshold: float | None = None) -> Curves:
+def outline(sample: BinarySample, points_per_class: int, marked: Sequence[float] = ()) -> Curves:
     r = sample.ranking
     corners = r.hull.thresholds[evenly(len(r.hull.thresholds), points_per_class)]
-    marked = [] if threshold is None else [threshold]
-    thresholds = np.unique(np.concatenate([r.landmarks(points_per_class), corners, marked]))[::-1]
+    own = r.all_roundest(np.concatenate([r.landmarks(points_per_class), corners]))
+    thresholds = np.unique(np.concatenate([own, marked]))[::-1]
     return Curves(
         _by_threshold(sample, thresholds), _cost_curve(r, points_per_class), r.positives / (r.positives + r.negatives)
     )
 
 
 def curves(sample: BinarySample, threshold: float | None) -> Curves:
-    basic, probabilities = outline(sample, 150, threshold), sample.context.probabilities
+    probabilities = sample.context.probabilities
+    # Thresholds that people type into the explorer.
+    marked = [*(np.arange(1, 100) / 100 if probabilities else ()), *([] if threshold is None else [threshold])]
+    basic = outline(sample, 150, marked)
     decision = _decision_curve(sample.ranking) if probabilities else None
     return Curves(basic.thresholds, basic.cost, basic.prevalence, _histogram(sample.ranking, probabilities), decision)
 

@@ -2,21 +2,21 @@
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_LINES, foremost_note, model_key, with_pens
 from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import GUIDE, KeyEntry
-from reportgen.language.voice import Voice
 
 _MOST_WITH_BANDS = 3
 
 
-def cutoffs(voice: Voice) -> Sheet | None:
+def cutoffs(voice: Canvas) -> Sheet | None:
     drawn = [(model, line, model.by_cutoff) for model, line in with_pens(voice, MOST_LINES) if model.by_cutoff]
     if not drawn:
         return None
     ks, ids = drawn[0][2].k, list(drawn[0][2].metrics)
-    sheet, panels = grid(len(ids), 2, 110, titled=True, left=36)
+    sheet, panels = grid(voice, len(ids), 2, 110, titled=True, left=36)
     x = np.log10(ks)
     for panel, id in zip(panels, ids, strict=True):
         points = [np.array([(e.value, e.low, e.high) for e in own.metrics[id]], float).T for *_, own in drawn]

@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_LINES, foremost_note, model_key, with_pens
 from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import INK, KeyEntry, Pen
-from reportgen.language.voice import Voice
 
 _MOST_FORECASTS = 4
 _TRUTH = Pen(INK, (), 1.6)
 
 
-def forecasts(voice: Voice) -> Sheet | None:
+def forecasts(voice: Canvas) -> Sheet | None:
     drawn = [
         (m, line, m.forecast)
         for m, line in with_pens(voice, _MOST_FORECASTS)
@@ -20,12 +20,15 @@ def forecasts(voice: Voice) -> Sheet | None:
     ]
     if not drawn:
         return None
-    sheet, (panel,) = grid(1, 1, 130)
+    sheet, (panel,) = grid(voice, 1, 1, 130)
     first, banded = drawn[0][2], [(line, own) for m, line, own in drawn if own.lower and m is voice.evaluation.subject]
-    marked, unit = np.linspace(first.times[0], first.times[-1], 4), "D" if np.ptp(first.times) > 4 * 86400 else "m"
+    marked, unit = (
+        np.linspace(first.times[0], first.times[-1], 3 if voice.narrow else 4),
+        "D" if np.ptp(first.times) > 4 * 86400 else "m",
+    )
     names = marked.astype(np.int64).astype("M8[s]").astype(f"M8[{unit}]").astype(str).tolist()
     panel.x_axis(
-        padded([when for *_, own in drawn for when in own.times], 0.07),
+        padded([when for *_, own in drawn for when in own.times], 0.14 if voice.narrow else 0.07),
         at=dict(zip(marked.tolist(), (name.replace("T", " ") for name in names), strict=True)),
     )
     values = [*first.truth, *(value for *_, own in drawn for value in own.predicted)]
@@ -40,7 +43,7 @@ def forecasts(voice: Voice) -> Sheet | None:
     return sheet
 
 
-def horizons(voice: Voice) -> Sheet | None:
+def horizons(voice: Canvas) -> Sheet | None:
     drawn = [
         (m, line, m.forecast.horizons)
         for m, line in with_pens(voice, MOST_LINES)
@@ -53,7 +56,7 @@ def horizons(voice: Voice) -> Sheet | None:
         "mae",
         "interval_coverage" if any("interval_coverage" in parts[0].metrics for *_, parts in drawn) else "rmse",
     ]
-    sheet, panels = grid(2, 2, 90, titled=True)
+    sheet, panels = grid(voice, 2, 2, 90, titled=True)
     for panel, id in zip(panels, metrics, strict=True):
         points = [
             (line, np.array([(names.index(p.name), p.metrics[id].value) for p in parts], float))

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_LINES, foremost_note, with_pens
 from reportgen.figures.sheet import Panel, Sheet
 from reportgen.figures.style import FAILED, INK, KeyEntry, Pen
-from reportgen.language.voice import Voice
 from reportgen.predictions import Array
 from reportgen.results import Estimate, Trend
 
@@ -16,7 +16,7 @@ _LEVEL = (2.0, 1.5)
 _MOST_WITH_BANDS = 3
 
 
-def trends(voice: Voice) -> Sheet | None:
+def trends(voice: Canvas) -> Sheet | None:
     history, pens = voice.evaluation.history, {model.name: line for model, line in with_pens(voice, MOST_LINES)}
     drawn = [(trend, pens[trend.model]) for trend in (history.trends if history else ()) if trend.model in pens]
     if not drawn:
@@ -24,9 +24,9 @@ def trends(voice: Voice) -> Sheet | None:
     longest = max((trend for trend, _ in drawn), key=lambda trend: len(trend.created))
     data = {"data.rows": np.array(longest.rows, float), "history.prevalence": np.array(longest.prevalence, float)}
     metrics, beneath = list(longest.metrics), {key: own for key, own in data.items() if np.isfinite(own).any()}
-    sheet, panels = grid(len(metrics) + len(beneath), 2, 76, titled=True, left=40)
+    sheet, panels = grid(voice, len(metrics) + len(beneath), 2, 76, titled=True, left=40)
     for panel in panels:
-        panel.x_axis(padded([-len(longest.created), -1], 0.1), at=_ticks(longest.created))
+        panel.x_axis(padded([-len(longest.created), -1], 0.14), at=_ticks(longest.created))
     for panel, metric in zip(panels, metrics, strict=False):
         panel.title(voice.name(metric))
         _draw_metric(panel, drawn, metric)

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.figures.forest import Facet, draw_facet, forest_of_models
+from reportgen.figures.canvas import Canvas, per_model
+from reportgen.figures.forest import Facet, draw_facet, forest_of_models, label_rows
 from reportgen.figures.labels import shortened, text_width
 from reportgen.figures.layout import UNIT
-from reportgen.figures.models import MOST_PANELS, MOST_ROWS, foremost_note, pen_of, with_pens
-from reportgen.figures.sheet import WIDTH, Panel, Sheet
-from reportgen.figures.style import INK, MUTED, KeyEntry, Pen
+from reportgen.figures.models import MOST_ROWS, pen_of, trivial_key, with_pens
+from reportgen.figures.sheet import Panel, Sheet
+from reportgen.figures.style import INK, MUTED, KeyEntry
 from reportgen.language import digits
-from reportgen.language.voice import Voice
 from reportgen.predictions import Array
+from reportgen.results import Model
 
 MOST_CLASSES = 12
 _SHARES = (
@@ -55,7 +56,7 @@ def _cells(panel: Panel, strength: Array, texts: Sequence[Sequence[tuple[str, st
         panel.sheet.text(x, y + 6, under, colour=colour, size=7.5)
 
 
-def _two_by_two(voice: Voice, panel: Panel, confusion: Sequence[Sequence[float]], leftmost: bool, lowest: bool) -> None:
+def _two_by_two(voice: Canvas, panel: Panel, confusion: Sequence[Sequence[float]]) -> None:
     # The positive class first, as in the textbooks' TP FN / FP TN.
     matrix, room = np.array(confusion, float)[::-1, ::-1], panel.width / 2
     shares, names = _row_shares(matrix), (("TP", "FN"), ("FP", "TN"))
@@ -76,82 +77,85 @@ def _two_by_two(voice: Voice, panel: Panel, confusion: Sequence[Sequence[float]]
         zip(shortened(classes, room), shortened(classes, panel.height / 2 + 6), strict=True)
     ):
         sheet.text(panel.x_at(index), bottom + 10, across, colour=MUTED, size=8)
-        sheet.text(panel.left - 4, panel.y_at(index), up if leftmost else "", colour=MUTED, size=8, rotation=90)
-    sheet.text(panel.left + panel.width / 2, bottom + 22, voice("figures.predicted") if lowest else "")
-    sheet.text(panel.left - 17, panel.top + panel.height / 2, voice("figures.actual") if leftmost else "", rotation=90)
+        sheet.text(panel.left - 4, panel.y_at(index), up, colour=MUTED, size=8, rotation=90)
+    sheet.text(panel.left + panel.width / 2, bottom + 22, voice("figures.predicted"))
+    sheet.text(panel.left - 17, panel.top + panel.height / 2, voice("figures.actual"), rotation=90)
 
 
-def overview(voice: Voice) -> Sheet | None:
+@per_model
+def confusions(voice: Canvas) -> Sheet | None:
+    if not voice.task.positive_class or voice.model.confusion is None or len(voice.evaluation.models) < 2:
+        return None
+    sheet = Sheet(voice.width, 112)
+    _two_by_two(voice, Panel(sheet, voice.width / 2 - 60, 2, 130, 84), voice.model.confusion)
+    return sheet
+
+
+def overview(voice: Canvas) -> Sheet | None:
+    """Page one's figure for a lone model of two classes."""
     e = voice.evaluation
     if not voice.task.positive_class or len(e.models) > 1 or e.leader.confusion is None:
         return None
-    sheet = Sheet(150)
-    _two_by_two(voice, Panel(sheet, 28, 4, 120, 120), e.leader.confusion, leftmost=True, lowest=True)
-    draw_shares(voice, sheet, 166, [id for id in _SHARES if e.leader.metrics[id].value is not None])
+    ids = [id for id in _SHARES if e.leader.metrics[id].value is not None]
+    sheet, labels = Sheet(voice.width, 280 if voice.narrow else 140), [voice.name(id) for id in ids]
+    _two_by_two(voice, Panel(sheet, 62 if voice.narrow else 28, 4, 120, 110), e.leader.confusion)
+    left = max(map(text_width, labels)) + (6 if voice.narrow else 172)
+    panel = Panel(sheet, left, sheet.height - 136, voice.width - left - 10, 120)
+    estimates, line = [e.leader.metrics[id] for id in ids], pen_of(voice, e.leader.name)
+    limits = min(0.0, *(estimate.low or 0 for estimate in estimates)) + UNIT[0], UNIT[1]
+    label_rows(panel, labels)
+    draw_facet(
+        panel, Facet("", estimates, [e.leader.trivial[id] for id in ids], limits=limits), [line.colour] * len(ids)
+    )
+    sheet.key += [KeyEntry(voice("figures.estimate_key"), line, "dot"), trivial_key(voice)]
     return sheet
 
 
-def confusions(voice: Voice) -> Sheet | None:
-    e = voice.evaluation
-    if not voice.task.positive_class or len(e.models) < 2:
-        return None
-    models = [model for model, _ in with_pens(voice, MOST_PANELS)]
-    across, width, height = min(len(models), 4), 98, 84 if len(models) <= 4 else 66
-    left, pitch = (WIDTH - across * 113 + 30) / 2 + 12, height + 34
-    sheet = Sheet(pitch * math.ceil(len(models) / across) + 8)
-    sheet.note = foremost_note(voice, MOST_PANELS)
-    for index, (model, title) in enumerate(zip(models, shortened([m.name for m in models], width + 10), strict=True)):
-        panel = Panel(sheet, left + index % across * 113, 16 + index // across * pitch, width, height)
-        panel.title(title)
-        _two_by_two(voice, panel, model.confusion or (), index % across == 0, index + across >= len(models))
-    return sheet
-
-
-def _telling_classes(voice: Voice) -> list[int]:
+def _telling_classes(model: Model, classes: list[str]) -> list[int]:
     """All of a few classes. Of many, those in the commonest confusions, then the weakest."""
-    e = voice.evaluation
-    if len(e.classes) <= MOST_CLASSES:
-        return list(range(len(e.classes)))
-    confused = [label for pair in e.leader.most_confused for label in (pair.truth, pair.predicted)]
-    return [
-        e.classes.index(label) for label in list(dict.fromkeys(confused + e.leader.weakest_classes))[: MOST_CLASSES - 1]
-    ]
+    if len(classes) <= MOST_CLASSES:
+        return list(range(len(classes)))
+    confused = [label for pair in model.most_confused for label in (pair.truth, pair.predicted)]
+    return [classes.index(label) for label in list(dict.fromkeys(confused + model.weakest_classes))[: MOST_CLASSES - 1]]
 
 
-def class_confusion(voice: Voice) -> Sheet | None:
-    e = voice.evaluation
-    if not e.leader.per_class or e.leader.confusion is None:
+@per_model
+def class_confusion(voice: Canvas) -> Sheet | None:
+    classes, model = voice.evaluation.classes, voice.model
+    if not model.per_class or not voice.task.one_label:
         return None
-    shown = _telling_classes(voice)
-    rows = np.array([e.leader.confusion[index] for index in shown], float)
-    counts, labels = rows[:, shown], shortened([e.classes[index] for index in shown], 72)
-    columns = labels
-    if len(shown) < len(e.classes):
+    shown = _telling_classes(model, classes)
+    rows = np.array([model.confusion_row(index) for index in shown], float)
+    counts, labels = rows[:, shown], shortened([classes[index] for index in shown], 46 if voice.narrow else 72)
+    columns, across = labels, 1 if voice.narrow else 2
+    if len(shown) < len(classes):
         counts = np.column_stack([counts, np.delete(rows, shown, axis=1).sum(axis=1)])
         columns = [*labels, voice("figures.other_classes")]
     left, longest = max(map(text_width, labels)) + 20, max(map(text_width, columns))
-    cell = min((WIDTH - left - 16) / (2 * len(columns)), 40)
-    upright = longest < cell
-    left += (WIDTH - left - 16 - 2 * cell * len(columns)) / 2
-    sheet = Sheet(16 + cell * len(shown) + (28 if upright else longest + 22))
-    shares = _row_shares(counts)
-    views = {
-        "figures.class_confusion.counts": (counts / max(counts.max(), 1e-300), counts),
-        "figures.class_confusion.shares": (shares, np.round(100 * shares)),
-    }
+    cell = min((voice.width - left - 8 * across) / (across * len(columns)), 40)
+    upright, tall = longest < cell, min(cell, 150 / len(shown), 30) * len(shown)
+    left += (voice.width - left - across * (8 + cell * len(columns))) / 2
+    pitch, shares = 16 + tall + (28 if upright else longest + 22), _row_shares(counts)
+    sheet = Sheet(voice.width, pitch * (3 - across))
+    sheet.cuts = [pitch] * voice.narrow
+    views = {"counts": (counts / max(counts.max(), 1e-300), counts), "shares": (shares, np.round(100 * shares))}
     for index, (title, (strength, numbers)) in enumerate(views.items()):
-        panel = Panel(sheet, left + index * (cell * len(columns) + 14), 16, cell * len(columns), cell * len(shown))
-        panel.title(voice(title))
+        top, column = index // across * pitch, index % across
+        panel = Panel(sheet, left + column * (cell * len(columns) + 14), top + 16, cell * len(columns), tall)
+        panel.title(voice(f"figures.class_confusion.{title}"))
         texts = [
             [((_count(v, cell) if v else "<1") if n else "", "") for v, n in zip(values, present, strict=True)]
             for values, present in zip(numbers, counts, strict=True)
         ]
         _cells(panel, strength, texts, 8.5 if cell > 24 else 7)
-        _label_classes(panel, labels if index == 0 else (), columns, upright)
-        sheet.text(panel.left + panel.width / 2, sheet.height - 4, voice("figures.predicted"))
-    sheet.text(
-        left - max(map(text_width, labels)) - 10, 16 + cell * len(shown) / 2, voice("figures.actual"), rotation=90
-    )
+        _label_classes(panel, () if column else labels, columns, upright)
+        sheet.text(panel.left + panel.width / 2, top + pitch - 4, voice("figures.predicted"))
+        sheet.text(
+            left - max(map(text_width, labels)) - 10,
+            top + 16 + tall / 2,
+            voice("figures.actual") * (not column),
+            rotation=90,
+        )
     return sheet
 
 
@@ -166,9 +170,9 @@ def _label_classes(panel: Panel, rows: Sequence[str], columns: Sequence[str], up
             panel.sheet.text(panel.x_at(index) + 2.8, bottom + 4, label, align="right", colour=MUTED, rotation=90)
 
 
-def headlines(voice: Voice) -> Sheet | None:
+def headlines(voice: Canvas) -> Sheet | None:
     e = voice.evaluation
-    if len(e.models) < 2:
+    if len(e.models) < 2 or len(e.headline_metrics) < 2:
         return None
     columns = [
         Facet(voice.name(id), [model.metrics[id] for model, _ in with_pens(voice, MOST_ROWS)])
@@ -176,22 +180,6 @@ def headlines(voice: Voice) -> Sheet | None:
         if any(model.metrics[id].value is not None for model in e.models)
     ]
     return forest_of_models(voice, columns) if columns else None
-
-
-def draw_shares(voice: Voice, sheet: Sheet, left: float, ids: list[str]) -> None:
-    """One model's metrics on a common scale, from `left` to the sheet's edge."""
-    model, labels = voice.evaluation.leader, [voice.name(id) for id in ids]
-    left += max(map(text_width, labels)) + 6
-    estimates, marks = [model.metrics[id] for id in ids], [model.trivial[id] for id in ids]
-    lowest = min(0.0, *(estimate.low or 0 for estimate in estimates))
-    panel = Panel(sheet, left, 4, WIDTH - left - 10, sheet.height - 20)
-    column = Facet("", estimates, marks, limits=(lowest + UNIT[0], UNIT[1]))
-    draw_facet(panel, column, labels, [pen_of(voice, model.name).colour] * len(ids))
-    sheet.key += [KeyEntry(voice("figures.estimate_key"), pen_of(voice, model.name), "dot"), trivial_key(voice)]
-
-
-def trivial_key(voice: Voice) -> KeyEntry:
-    return KeyEntry(voice("words.trivial"), Pen(MUTED), "diamond")
 
 
 FIGURES = (overview, confusions, class_confusion, headlines)

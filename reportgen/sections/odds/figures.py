@@ -1,12 +1,12 @@
 """Odds and likelihood ratios."""
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.forest import Facet, forest_of_models
 from reportgen.figures.models import MOST_ROWS, with_pens
 from reportgen.figures.sheet import Sheet
-from reportgen.language.voice import Voice
 
 
-def odds_ratios(voice: Voice) -> Sheet | None:
+def odds_ratios(voice: Canvas) -> Sheet | None:
     e = voice.evaluation
     if not any(model.odds for model in e.models):
         return None

@@ -4,21 +4,21 @@ import math
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.forest import ROW, Facet, forest
 from reportgen.figures.labels import shortened, text_width
 from reportgen.figures.layout import unit_square
-from reportgen.figures.models import model_key, with_pens
-from reportgen.figures.sheet import WIDTH, Panel, Sheet
+from reportgen.figures.models import MOST_ROWS, model_key, with_pens
+from reportgen.figures.sheet import Panel, Sheet
 from reportgen.figures.strips import draw_strips
 from reportgen.figures.style import GUIDE, INK, MUTED, KeyEntry, Pen
-from reportgen.language.voice import Voice
 
 
-def folds(voice: Voice) -> Sheet | None:
+def folds(voice: Canvas) -> Sheet | None:
     metric = voice.evaluation.primary_metric
     strips = [
         (model, line, values)
-        for model, line in with_pens(voice)
+        for model, line in with_pens(voice, MOST_ROWS)
         if (
             values := [
                 v
@@ -31,21 +31,23 @@ def folds(voice: Voice) -> Sheet | None:
         return None
     curves = [(line, [fold.roc for fold in model.folds if fold.roc]) for model, line, _ in strips]
     with_roc = any(rocs for _, rocs in curves)
-    sheet = Sheet(max(24 * len(strips), 140 if with_roc else 48) + 34)
-    draw_strips(voice, sheet, 280 if with_roc else WIDTH - 14, strips)
+    beside, height = with_roc and not voice.narrow, max(min(24, 170 / len(strips)), 11) * len(strips)
+    height = max(height, 140 if beside else 48) + 34
+    sheet = Sheet(voice.width, height + 174 * (with_roc and voice.narrow))
+    draw_strips(voice, sheet, (280 if beside else voice.width - 14, height), strips)
     if with_roc:
-        panel = Panel(sheet, 332, sheet.height - 168, 140, 140)
+        panel = Panel(sheet, 332 if beside else 60, sheet.height - 168, 140, 140)
         unit_square(panel, voice("figures.fpr"), voice("figures.tpr"))
         panel.line([0, 1], [0, 1], GUIDE)
         for line, rocs in curves:
             points = np.array([point for roc in rocs for point in (*roc, (np.nan, np.nan))]).reshape(-1, 2)
-            panel.line(points[:, 0], points[:, 1], Pen(line.colour, line.dashes, 0.5), alpha=0.7)
+            panel.line(points[:, 0], points[:, 1], Pen(line.colour, line.dashes, 0.5))
         sheet.key[:0] = model_key((model, line) for model, line, _ in strips)
     return sheet
 
 
-def training(voice: Voice) -> Sheet | None:
-    drawn = [(model, line, model.training) for model, line in with_pens(voice) if model.training]
+def training(voice: Canvas) -> Sheet | None:
+    drawn = [(model, line, model.training) for model, line in with_pens(voice, MOST_ROWS) if model.training]
     if not drawn:
         return None
     columns = [
@@ -58,7 +60,7 @@ def training(voice: Voice) -> Sheet | None:
         for id in voice.evaluation.headline_metrics
         if all(id in fit.metrics for _, _, fit in drawn)
     ]
-    sheet = forest([model.name for model, _, _ in drawn], [line.colour for _, line, _ in drawn], columns[:3])
+    sheet = forest(voice, [model.name for model, _, _ in drawn], [line.colour for _, line, _ in drawn], columns[:3])
     sheet.key += [
         KeyEntry(voice("resampling.test"), Pen(INK), "dot"),
         KeyEntry(voice("resampling.train"), Pen(MUTED), "diamond"),
@@ -66,13 +68,17 @@ def training(voice: Voice) -> Sheet | None:
     return sheet
 
 
-def bias_variance(voice: Voice) -> Sheet | None:
-    drawn = [(m, line) for m, line in with_pens(voice) if "bias" in m.metrics and m.metrics["bias"].value is not None]
+def bias_variance(voice: Canvas) -> Sheet | None:
+    drawn = [
+        (m, line)
+        for m, line in with_pens(voice, MOST_ROWS)
+        if "bias" in m.metrics and m.metrics["bias"].value is not None
+    ]
     if not drawn:
         return None
-    labels = shortened([model.name for model, _ in drawn], 130)
-    left, sheet = max(map(text_width, labels)) + 10, Sheet((ROW + 6) * len(drawn) + 34)
-    panel = Panel(sheet, left, 6, WIDTH - left - 14, sheet.height - 34)
+    labels = shortened([model.name for model, _ in drawn], voice.width / 3.5)
+    left, sheet = max(map(text_width, labels)) + 10, Sheet(voice.width, (ROW + 6 * (len(drawn) < 9)) * len(drawn) + 34)
+    panel = Panel(sheet, left, 6, voice.width - left - 14, sheet.height - 34)
     terms = [[model.metrics[id].value or 0.0 for id in ("bias", "variance")] for model, _ in drawn]
     squared = not voice.task.labels
     panel.x_axis(

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas, per_model
 from reportgen.figures.forest import Facet, forest
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_LINES, foremost_note, model_key, pen_of, with_pens
 from reportgen.figures.sheet import Panel, Sheet
 from reportgen.figures.style import GUIDE, KeyEntry
 from reportgen.language import digits
-from reportgen.language.voice import Voice
 from reportgen.results import Cloud
 
 
@@ -20,12 +20,13 @@ def _cloud(panel: Panel, cloud: Cloud, colour: str) -> None:
         panel.heat(cloud.x, cloud.y, cloud.cell, (logs + 0.5) / (logs.max() + 0.5))
 
 
-def residuals(voice: Voice) -> Sheet | None:
-    leader = voice.evaluation.leader
-    if (errors := leader.residuals) is None:
+@per_model
+def residuals(voice: Canvas) -> Sheet | None:
+    shown = voice.model
+    if (errors := shown.residuals) is None:
         return None
-    sheet, (fit, by_prediction) = grid(2, 2, titled=True, left=48, most=150)
-    colour, words = pen_of(voice, leader.name).colour, "figures.residuals"
+    sheet, (fit, by_prediction) = grid(voice, 2, 2, titled=True, left=48, most=140)
+    colour, words = pen_of(voice, shown.name).colour, "figures.residuals"
     fit.title(voice(f"{words}.fit"))
     by_prediction.title(voice(f"{words}.by_prediction"))
     both = padded([*errors.predicted_by_actual.x, *errors.predicted_by_actual.y], 0.04)
@@ -40,12 +41,12 @@ def residuals(voice: Voice) -> Sheet | None:
     return sheet
 
 
-def residual_spread(voice: Voice) -> Sheet | None:
-    leader = voice.evaluation.leader
-    if (errors := leader.residuals) is None:
+def residual_spread(voice: Canvas) -> Sheet | None:
+    shown = voice.model
+    if (errors := shown.residuals) is None:
         return None
-    sheet, (spread, normality) = grid(2, 2, 110, titled=True, left=48)
-    colour, words = pen_of(voice, leader.name).colour, "figures.residuals"
+    sheet, (spread, normality) = grid(voice, 2, 2, 110, titled=True, left=48)
+    colour, words = pen_of(voice, shown.name).colour, "figures.residuals"
     sheet.note = foremost_note(voice, MOST_LINES)
     spread.title(voice(f"{words}.spread"))
     normality.title(voice(f"{words}.qq"))
@@ -66,20 +67,21 @@ def residual_spread(voice: Voice) -> Sheet | None:
     return sheet
 
 
-def by_target(voice: Voice) -> Sheet | None:
-    leader = voice.evaluation.leader
-    if not leader.residuals or not (ranges := leader.residuals.by_target):
+@per_model
+def by_target(voice: Canvas) -> Sheet | None:
+    shown = voice.model
+    if not shown.residuals or not (ranges := shown.residuals.by_target):
         return None
     labels = [voice("words.range", low=digits.plain(part.low), high=digits.plain(part.high)) for part in ranges]
     columns = [
         Facet(voice.name(id), [part.metrics[id] for part in ranges], neutral=neutral)
         for id, neutral in (
-            ("rmse", leader.metrics["rmse"].value),
-            ("mae", leader.metrics["mae"].value),
+            ("rmse", shown.metrics["rmse"].value),
+            ("mae", shown.metrics["mae"].value),
             ("mean_error", 0),
         )
     ]
-    return forest(labels, [pen_of(voice, leader.name).colour] * len(ranges), columns)
+    return forest(voice, labels, [pen_of(voice, shown.name).colour] * len(ranges), columns)
 
 
 FIGURES = (residuals, by_target, residual_spread)

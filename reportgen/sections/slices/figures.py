@@ -1,80 +1,92 @@
 """Metrics and odds ratios by level."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
-from reportgen.figures.forest import ABSENT, Facet, forest
+from reportgen.figures.canvas import Canvas
+from reportgen.figures.forest import ABSENT, ROW, Facet, draw_facet, forest, forest_panels
 from reportgen.figures.labels import shortened
 from reportgen.figures.layout import grid
 from reportgen.figures.models import MOST_PANELS, MOST_ROWS, pen_of
 from reportgen.figures.risk import draw_risk_curves
 from reportgen.figures.sheet import Sheet
-from reportgen.figures.style import INK, Pen
-from reportgen.language.voice import Voice
+from reportgen.figures.style import INK, KeyEntry
 from reportgen.results import FactorEffect, Slice
+from reportgen.sections.selection import worst_first
 
-Level = TypeVar("Level", Slice, FactorEffect)
-
-
-def _most_telling(rows: Sequence[Level]) -> list[Level]:
-    def p(row: Level) -> float:
-        own = (row.against_others or row).p if isinstance(row, Slice) else row.p
-        return 2 if own is None else own
-
-    telling = sorted(rows, key=p)[:MOST_ROWS]
-    return [row for row in rows if row in telling]
+_MOST_SLICES = 12
+_LANES = (-0.17, 0.17)
 
 
-def _by_level(voice: Voice, rows: Sequence[Level], total: int, colour: str, columns: list[Facet]) -> Sheet:
-    names = shortened([row.column for row in rows], 52)
-    levels = shortened([voice.level(row.level) for row in rows], 88)
-    sheet = forest(
-        [f"{name}: {level}" for name, level in zip(names, levels, strict=True)], [colour] * len(rows), columns
+def _labels(voice: Canvas, rows: Sequence[Slice | FactorEffect]) -> list[str]:
+    names, levels = shortened([row.column for row in rows], 52), shortened([voice.level(row.level) for row in rows], 88)
+    return [f"{name}: {level}" for name, level in zip(names, levels, strict=True)]
+
+
+def slices(voice: Canvas) -> Sheet | None:
+    e, metric = voice.evaluation, voice.evaluation.primary_metric
+    rows, models = worst_first(e), voice.choices
+    if not rows:
+        return None
+    shown, row_of = rows[:_MOST_SLICES], {(own.column, own.level): at for at, own in enumerate(rows[:_MOST_SLICES])}
+    lanes = {model.name: _LANES[at > 0] for at, model in enumerate(models) if len(models) > 1}
+    tags = {model.name: voice.only_if_chosen(model) for model in models}
+    pieces = [own for own in e.slices if own.model in tags and (own.column, own.level) in row_of]
+    if voice.task.labels:
+        against = Facet(voice("slices.error_odds"), [p.error_odds_ratio or ABSENT for p in pieces], neutral=1, log=True)
+    else:
+        against = Facet(voice("slices.loss_difference"), [p.loss_difference or ABSENT for p in pieces], neutral=0)
+    own = Facet(
+        voice.name(metric), [p.metrics.get(metric, ABSENT) for p in pieces], neutral=models[0].metrics[metric].value
     )
-    sheet.note = voice("figures.most_telling", count=len(rows)) if total > len(rows) else ""
+    sheet, panels = forest_panels(voice, _labels(voice, shown), [own.title, against.title], 15 if lanes else ROW)
+    heights = [row_of[piece.column, piece.level] + lanes.get(piece.model, 0) for piece in pieces]
+    for panel, facet in zip(panels, (own, against), strict=True):
+        draw_facet(
+            panel, facet, [pen_of(voice, p.model).colour for p in pieces], heights, [tags[p.model] for p in pieces]
+        )
+    sheet.key += [KeyEntry(m.name, pen_of(voice, m.name), "dot", tags[m.name]) for m in models if lanes]
+    sheet.note = voice("figures.worst_only", count=len(shown)) if len(rows) > len(shown) else ""
     return sheet
 
 
-def slices(voice: Voice) -> Sheet | None:
-    e, metric = voice.evaluation, voice.evaluation.primary_metric
-    own = [piece for piece in e.slices if piece.model == e.verdict.leader]
-    if not (pieces := _most_telling(own)):
-        return None
-    estimates = [piece.metrics.get(metric, ABSENT) for piece in pieces]
-    if not voice.task.labels:
-        against = Facet(voice("slices.loss_difference"), [p.loss_difference or ABSENT for p in pieces], neutral=0)
-    else:
-        against = Facet(voice("slices.error_odds"), [p.error_odds_ratio or ABSENT for p in pieces], neutral=1, log=True)
-    columns = [Facet(voice.name(metric), estimates, neutral=e.leader.metrics[metric].value), against]
-    return _by_level(voice, pieces, len(own), pen_of(voice, e.verdict.leader).colour, columns)
-
-
-def slice_calibration(voice: Voice) -> Sheet | None:
+def slice_calibration(voice: Canvas) -> Sheet | None:
     e = voice.evaluation
-    own = [piece for piece in e.slices if piece.model == e.verdict.leader and piece.calibration]
+    own = [piece for piece in worst_first(e) if piece.calibration]
     flagged = {(finding.column, finding.level) for finding in e.findings if finding.code == "miscalibrated"}
     telling = sorted(own, key=lambda piece: ((piece.column, piece.level) not in flagged, -piece.n))[:MOST_PANELS]
     if len(pieces := [piece for piece in own if piece in telling]) < 2:
         return None
-    sheet, panels = grid(len(pieces), 4, titled=True, left=34, most=110)
+    sheet, panels = grid(
+        voice, len(pieces), 4 if voice.narrow or len(pieces) in (4, 7, 8) else 3, titled=True, left=34, most=120
+    )
     titles = shortened([f"{piece.column}: {voice.level(piece.level)}" for piece in pieces], panels[0].width + 10)
-    for index, (panel, piece) in enumerate(zip(panels, pieces, strict=True)):
-        assert piece.calibration is not None
-        panel.title(titles[index])
-        x, y = voice("figures.slice_calibration.x"), voice("figures.slice_calibration.y") * (index % 4 == 0)
-        draw_risk_curves(panel, [(piece.calibration, Pen(pen_of(voice, piece.model).colour))], x, y, bands=True)
-    sheet.note = voice("figures.most_telling", count=len(pieces)) if len(own) > len(pieces) else ""
+    tags = {model.name: voice.only_if_chosen(model) for model in voice.choices}
+    for panel, title, piece in zip(panels, titles, pieces, strict=True):
+        alike = [p for p in e.slices if (p.column, p.level) == (piece.column, piece.level) and p.model in tags]
+        curves = [(p.calibration, pen_of(voice, p.model)) for p in alike if p.calibration]
+        panel.title(title)
+        x, y = (
+            voice("figures.slice_calibration.x"),
+            voice("figures.slice_calibration.y") * (panel.left == panels[0].left),
+        )
+        draw_risk_curves(panel, curves, x, y, bands=True, tags=[tags[p.model] for p in alike if p.calibration])
+    sheet.key += [KeyEntry(name, pen_of(voice, name), "line", tag) for name, tag in tags.items() if len(tags) > 1]
+    sheet.note = voice("figures.largest_only", count=len(pieces)) if len(own) > len(pieces) else ""
     return sheet
 
 
-def factors(voice: Voice) -> Sheet | None:
-    if not (effects := _most_telling(voice.evaluation.factors)):
+def factors(voice: Canvas) -> Sheet | None:
+    every = voice.evaluation.factors
+    telling = sorted(every, key=lambda effect: 2 if effect.p is None else effect.p)[:MOST_ROWS]
+    if not (effects := [effect for effect in every if effect in telling]):
         return None
     columns = [
         Facet(voice("factors.crude"), [effect.odds_ratio for effect in effects], neutral=1, log=True),
         Facet(voice("factors.adjusted"), [effect.adjusted_odds_ratio for effect in effects], neutral=1, log=True),
     ]
-    return _by_level(voice, effects, len(voice.evaluation.factors), INK, columns)
+    sheet = forest(voice, _labels(voice, effects), [INK] * len(effects), columns)
+    sheet.note = voice("figures.most_telling", count=len(effects)) if len(every) > len(effects) else ""
+    return sheet
 
 
 FIGURES = (

@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from reportgen.figures.canvas import Canvas
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_LINES, foremost_note, model_key, with_pens
 from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import INK, Pen
-from reportgen.language.voice import Voice
 
 _MOST_METRICS = 4
 _MOST_WITH_BANDS = 3
 
 
-def timeline(voice: Voice) -> Sheet | None:
+def timeline(voice: Canvas) -> Sheet | None:
     e = voice.evaluation
     names = sorted({stretch.period for stretch in e.timeline})
     drawn = [
@@ -23,7 +23,7 @@ def timeline(voice: Voice) -> Sheet | None:
     first, place = drawn[0][2], {name: at for at, name in enumerate(names)}
     beneath = ["data.rows", *["history.prevalence"] * voice.task.positive_class, "timeline.shift"]
     metrics = list(first[0].metrics)[: _MOST_METRICS - len(beneath) % 2]
-    sheet, panels = grid(len(metrics) + len(beneath), 2, 70, titled=True, left=40)
+    sheet, panels = grid(voice, len(metrics) + len(beneath), 2, 70, titled=True, left=40)
     for panel, title in zip(panels, [*map(voice.name, metrics), *map(voice, beneath)], strict=True):
         panel.title(title)
         panel.x_axis(

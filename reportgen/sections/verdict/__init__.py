@@ -1,0 +1,1 @@
+"""Page one. Its sentences are worded in `render/`."""

@@ -1,9 +1,12 @@
 """Every task, format and design, small and large: the command writing all three files, and the API's numbers alone.
 
 python benchmarks/breadth.py [WORD...]    only the cases whose names hold one of the words
+
+RUNS=1 in the environment takes single runs in the place of medians of three.
 """
 
 import json
+import os
 import sys
 
 from timing import REPORTGEN, in_own_process, median, once, print_row
@@ -32,6 +35,12 @@ CASES = {
     "1,000 classes, .npz": ("logits", 1000, 5000, 50_000),
     "20 labels": ("multilabel", 20, 10**3, 10**5),
     "Benchmark of 20 models, by data sets": ("benchmark", 20, 10, 1000),
+    "--brief": ("brief", None, 10**3, 10**6),
+    "2 models, 2,000 classes, --by": ("many_classes", 2000, 20_000, 200_000),
+    "Graded items, 4 models": ("graded", 4, 10**3, 10**6),
+    "Retrieval, 2 models, 100 documents a query": ("retrieval", 100, 10**4, 10**6),
+    "Forecasts with cutoffs, 2 models": ("forecasts", 500, 10**3, 10**6),
+    "3 models with groups, weights, dates, --by, --find-slices and a gate": ("review", None, 10**4, 10**6),
     "Binary, Parquet, at scale": ("huge", None, 10**8),
 }
 
@@ -42,9 +51,10 @@ def measure(kind: str, detail: object, rows: int) -> list[str]:
         word
         for name, values in options.items()
         for value in (values if isinstance(values, list) else [values])
-        for word in (f"--{name}", value)
+        for word in (f"--{name.replace('_', '-')}", value)
+        if word is not True
     ]
-    runs = 3 if rows < 10**8 else 1
+    runs = int(os.environ.get("RUNS", 3)) if rows < 10**8 else 1
     command = median([once([REPORTGEN, *files, *flags]) for _ in range(runs)])
     api = median([once([sys.executable, "-c", _API, json.dumps([files, options])]) for _ in range(runs)])
     return [f"{rows:,}", f"{command.seconds:.1f} s", f"{api.seconds:.1f} s", f"{command.gigabytes:.1f} GB"]

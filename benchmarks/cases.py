@@ -133,3 +133,66 @@ def benchmark(rows, count):
         return dict(zip(("dataset", "model"), zip(*names, strict=True), strict=True)) | {"accuracy": scores.ravel()}
 
     return [table_file(f"benchmark-{rows}.csv", columns)], {}
+
+
+def brief(rows, _):
+    return [binary_csv(rows)], {"brief": True}
+
+
+def many_classes(rows, classes):
+    def columns():
+        rng = np.random.default_rng(0)
+        truth = np.arange(rows) % classes
+        guesses = {
+            name: np.where(rng.random(rows) < 0.7, truth, rng.permutation(truth)) for name in ("pred_a", "pred_b")
+        }
+        named = {name: np.char.add("c", own.astype(str)) for name, own in ({"y_true": truth} | guesses).items()}
+        return named | {"site": rng.integers(20, size=rows).astype(str)}
+
+    return [table_file(f"classes-{rows}.csv", columns)], {"by": "site"}
+
+
+def graded(rows, count):
+    def columns():
+        rng = np.random.default_rng(0)
+        ease = rng.random(rows)
+        return {"item_id": np.arange(rows)} | {f"m{k}": (rng.random(rows) < ease + k / 100) * 1 for k in range(count)}
+
+    return [table_file(f"graded-{rows}.csv", columns)], {}
+
+
+def retrieval(rows, documents):
+    def columns():
+        relevant = (np.random.default_rng(0).random(rows) < 0.05) * 1
+        ids = {"query_id": np.arange(rows) // documents, "doc_id": np.arange(rows) % documents, "relevance": relevant}
+        return ids | {f"score_m{k}": scores_for(relevant, k).round(6) for k in range(2)}
+
+    return [table_file(f"retrieval-{rows}.csv", columns)], {}
+
+
+def forecasts(rows, steps):
+    def columns():
+        rng, day = np.random.default_rng(0), np.arange(rows) % steps
+        truth, start = rng.normal(50, size=rows), np.datetime64("2025-01-01")
+        when = {"ds": (start + day).astype(str), "cutoff": (start + day // 10 * 10 - 1).astype(str)}
+        guesses = {name: (truth + rng.normal(size=rows)).round(4) for name in ("ARIMA", "ETS")}
+        return {
+            "unique_id": np.char.add("s", (np.arange(rows) // steps).astype(str)),
+            **when,
+            "y": truth.round(4),
+        } | guesses
+
+    return [table_file(f"forecasts-{rows}.csv", columns)], {}
+
+
+def review(rows, _):
+    def columns():
+        rng, truth = np.random.default_rng(1), binary(rows)["y_true"]
+        scores = {f"score_m{k}": scores_for(truth, k).round(6) for k in range(3)}
+        design = {"user_id": rng.integers(rows // 10, size=rows), "w": rng.gamma(2, size=rows).round(3) + 0.01}
+        dates = (np.datetime64("2026-01-01") + rng.integers(365, size=rows)).astype(str)
+        others = {f"feature{k}": rng.normal(size=rows).round(2) for k in range(5)}
+        return {"y_true": truth, "date": dates, "site": rng.choice(list("abcde"), rows)} | scores | design | others
+
+    options = {"baseline": "score_m0", "by": "site", "weight": "w", "find_slices": True}
+    return [table_file(f"review-{rows}.csv", columns)], options | {"require": "roc_auc >= baseline - 0.2"}

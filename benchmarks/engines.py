@@ -8,7 +8,7 @@ from timing import REPORTGEN, once, print_row
 
 
 def uniform(seed: int) -> str:
-    return f"(hash(hash(range), {seed})::double + 1) / 2 ** 64"
+    return f"(hash(8 * range + {seed})::double + 1) / 2 ** 64"
 
 
 def logistic(seed: int) -> str:
@@ -60,7 +60,8 @@ def closeness(rows: int = 10**7) -> None:
     print("| Input | Furthest estimate, in widths | Width that differs most |\n| --- | --: | --: |")
     inputs = {"5% positives": two_classes(rows), "0.01% positives": two_classes(rows, 1e-4)}
     for name, query in (inputs | {"Regression": quantities(rows)}).items():
-        table = duckdb.sql(query)
+        duckdb.sql(f"create or replace table rows as {query}")
+        table = duckdb.table("rows")
         found, exact = (reportgen.evaluate(own).evaluation for own in (table, table.df()))
         pairs = [
             (id, own.metrics[id], estimate)

@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from reportgen.analysis.decision import decided
+from reportgen.analysis.decision import decided, without_idle_tests
 from reportgen.analysis.gates import Gates, check_rules
 from reportgen.analysis.past import Past
 from reportgen.analysis.rules import parse_rules
@@ -23,7 +22,7 @@ from reportgen.reading import expand, files_read, full_name, gather, read
 from reportgen.reading.sources.files import Data, Source
 from reportgen.reading.sources.raw import Lazy
 from reportgen.render.assets import overrides
-from reportgen.render.formats import Runner
+from reportgen.render.running import Runner, here
 from reportgen.report import Report
 from reportgen.results import Evaluation, Presentation, Run, replace
 from reportgen.saved import saved_report
@@ -89,7 +88,7 @@ class Job:
         check_rules(self._rules, predictions, self.options)
         return predictions
 
-    def report(self, source: Predictions | Evaluation | None = None, runner: Runner = partial) -> Report:
+    def report(self, source: Predictions | Evaluation | None = None, runner: Runner = here) -> Report:
         source = source or self.read()
         evaluation = _presented(source, self.options) if isinstance(source, Evaluation) else self._evaluate(source)
         saved_as = self._saved.file if self._saved else None
@@ -104,9 +103,10 @@ class Job:
         study = Study.of(predictions, self.options)
         evaluation = _presented(analyse(study), self.options)
         if self.options.history is None:
-            return decided(replace(evaluation, gates=Gates(evaluation, Past(), {}, {}).of(self._rules)))
-        evaluation, self._run = with_history(study, evaluation, self._rules, self._entries.each)
-        return decided(evaluation)
+            evaluation = replace(evaluation, gates=Gates(evaluation, Past(), {}, {}).of(self._rules))
+        else:
+            evaluation, self._run = with_history(study, evaluation, self._rules, self._entries.each)
+        return without_idle_tests(decided(evaluation))
 
 
 def _presented(evaluation: Evaluation, options: Options) -> Evaluation:

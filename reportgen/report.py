@@ -3,14 +3,14 @@
 import html
 import os
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.errors import OutputError
 from reportgen.language.printable import unmarked
 from reportgen.outputs import Opened, output_paths, refuse_overwriting, write_whole
-from reportgen.render.formats import Formats, Runner
+from reportgen.render.formats import Formats
+from reportgen.render.running import Runner, here
 from reportgen.render.verdict import summary
 from reportgen.results import Evaluation, Model, Test
 from reportgen.results.codec import normalised
@@ -28,7 +28,7 @@ class Report:
         evaluation: Evaluation,
         inputs: Sequence[Opened] = (),
         templates: str | None = None,
-        runner: Runner = partial,
+        runner: Runner = here,
         saved_as: str | None = None,
         brief: bool = False,
     ) -> None:

@@ -1,4 +1,4 @@
-"""Draw the README's pictures: pages of the sample report, in both languages. Needs Poppler."""
+"""Draw the README's pictures: the sample's brief report, in both languages. Needs Poppler."""
 
 import io
 import subprocess
@@ -11,9 +11,8 @@ import reportgen
 ROOT = Path(__file__).parent.parent
 
 
-def page(pdf: bytes, holding: str) -> Image.Image:
-    texts = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True).stdout.decode()
-    number = str(next(at for at, text in enumerate(texts.split("\f"), 1) if holding in text))
+def page(pdf: bytes, at: int) -> Image.Image:
+    number = str(at)
     png = subprocess.run(
         ["pdftoppm", "-r", "100", "-f", number, "-l", number, "-png"], input=pdf, capture_output=True, check=True
     )
@@ -22,9 +21,9 @@ def page(pdf: bytes, holding: str) -> Image.Image:
 
 if __name__ == "__main__":
     for lang in ("en", "zh"):
-        report = reportgen.evaluate(str(ROOT / "samples" / "breast-cancer" / "*.csv"), lang=lang)
+        report = reportgen.evaluate(str(ROOT / "samples" / "breast-cancer" / "*.csv"), lang=lang, brief=True)
         pdf = report.formats.render(".pdf")
-        left, right = page(pdf, "logistic"), page(pdf, "FP / (FP + TN)")
+        left, right = page(pdf, 1), page(pdf, 2)
         spread = Image.new("RGB", (2 * left.width + 16, left.height), "white")
         spread.paste(left)
         spread.paste(right, (left.width + 16, 0))

@@ -51,35 +51,50 @@ def shared_samples(first: Judged, second: Judged) -> tuple[Sample, Sample] | Non
     return shared and (first.sample.on(first.rows[shared[0]]), second.sample.on(second.rows[shared[1]]))
 
 
-def with_holm(tests: Sequence[Test], baseline: str | None) -> list[Test]:
-    """Adjusted within each family: the pairs that share a test and a metric. Those with the baseline are their own."""
+def with_holm(tests: Sequence[Test], baseline: str | None, pairs: int = 0) -> list[Test]:
+    """Adjusted within each family: the pairs that share a test and a metric. Those with the baseline are their own.
+
+    A family counts as so many `pairs`, even where only some of them were tested.
+    """
     families = defaultdict(list)
     for index, test in enumerate(tests):
         families[test.test, test.metric, baseline in test.models].append(index)
     adjusted = list(tests)
     for members in families.values():
-        for index, p in zip(members, holm([tests[index].p for index in members]), strict=True):
+        found = holm([*(tests[index].p for index in members), *[1.0] * (pairs - len(members))])
+        for index, p in zip(members, found, strict=False):
             adjusted[index] = replace(tests[index], p_adjusted=p)
     return adjusted
 
 
-def paired_tests(models: Sequence[Judged], metrics: Sequence[Metric]) -> list[Test]:
+def paired_tests(models: Sequence[Judged], metrics: Sequence[Metric], hub: str | None = None) -> list[Test]:
+    """With a `hub`, only the first metric is tested for the pairs that lack it."""
+
+    def tested(metric: Metric | None, pairs: list[Pair]) -> list[Pair]:
+        return [pair for pair in pairs if hub is None or metric is metrics[0] or hub in pair[0]]
+
     pairs = _pairs(models)
     by_row = [model.view(PAIRED_VIEW) for model in models]
     exact = _pairs(by_row) if by_row[0] is not models[0] and models[0].sample.weighting.independent else pairs
     known = [m for m in metrics if m.test == "mcnemar" or (models[0].task.positive_class and m.needs == "labels")]
-    tests = [test for metric in metrics for test in tests_of(metric, exact if metric in known else pairs)]
+    tests = [
+        test for metric in metrics for test in tests_of(metric, tested(metric, exact if metric in known else pairs))
+    ]
     twins = [(others, metrics) for others in zip(*(model.also for model in models), strict=False)]
     if any(model.held_out for model in models):
         twins.append((tuple(m.held_out or m for m in models), [m for m in metrics if m.needs == "labels"]))
     for others, some in twins:
         other_pairs = _pairs(others)
-        by_pair = {(test.metric, *test.models): test for metric in some for test in tests_of(metric, other_pairs)}
+        by_pair = {
+            (test.metric, *test.models): test
+            for metric in some
+            for test in tests_of(metric, tested(metric, other_pairs))
+        }
         tests = [no_surer_than(test, by_pair.get((test.metric, *test.models))) for test in tests]
     loss = models[0].task.row_loss
-    for names, first, second in pairs:
-        if loss and MAE in metrics and first.weighting.for_pairs.exact:
-            tests.append(_signed_rank(names, loss.of(first) - loss.of(second), first.weighting))
+    if loss and MAE in metrics:
+        exact = [pair for pair in tested(None, pairs) if pair[1].weighting.for_pairs.exact]
+        tests += [_signed_rank(names, loss.of(a) - loss.of(b), a.weighting) for names, a, b in exact]
     return tests
 
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.analysis.significance import ALL_PAIRS_UP_TO
 from reportgen.analysis.verdict import best_first, contenders
 from reportgen.results import Evaluation, replace
 
@@ -54,3 +55,11 @@ def with_decision(e: Evaluation) -> Evaluation:
     sign = 1 if e.verdict.direction == "higher" else -1
     rivals = contenders(names, e.tests, e.primary_metric, sign, 1 - e.settings.confidence)
     return decided(replace(e, verdict=replace(e.verdict, contenders=rivals)))
+
+
+def without_idle_tests(e: Evaluation) -> Evaluation:
+    """Of many models, the pairs that the decision does not speak of have done their part in Holm's adjustment."""
+    if len(e.models) <= ALL_PAIRS_UP_TO:
+        return e
+    told = {e.verdict.reference, e.verdict.leader, e.verdict.recommended}
+    return replace(e, tests=[test for test in e.tests if len(test.models) != 2 or not told.isdisjoint(test.models)])

@@ -113,12 +113,16 @@ def mean_of_folds(values: Array, scheme: Scheme) -> tuple[Estimate, float]:
     return Estimate(mean, *bounds, "corrected_t" if scheme.test_to_train else "t"), math.sqrt(variance)
 
 
-def fold_tests(folds: Mapping[str, Sequence[Fold]], metrics: Sequence[str], scheme: Scheme) -> list[Test]:
-    """For every pair of the named models. The first metric also gets the uncorrected and the 5x2 tests."""
+def fold_tests(
+    folds: Mapping[str, Sequence[Fold]], metrics: Sequence[str], scheme: Scheme, hub: str | None = None
+) -> list[Test]:
+    """For every pair, or beyond the first metric those with a `hub`. The first also gets the other fold tests."""
     tests: list[Test] = []
     for metric in metrics:
         values = {name: values_by_fold(results, metric) for name, results in folds.items()}
         for first, second in itertools.combinations(folds, 2):
+            if metric != metrics[0] and hub not in (None, first, second):
+                continue
             differences = {
                 key: value - values[second][key] for key, value in values[first].items() if key in values[second]
             }

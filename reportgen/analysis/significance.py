@@ -15,6 +15,7 @@ from reportgen.stats.intervals import normal_interval
 from reportgen.stats.weighting import critical_value, two_sided_p
 
 POWER = 0.8
+ALL_PAIRS_UP_TO = 12
 Folds = Mapping[str, Sequence[Fold]]
 
 
@@ -24,30 +25,39 @@ def scheme_of(model: Judged, folds: Sequence[Fold]) -> Scheme | None:
 
 
 def comparisons(
-    models: Sequence[Judged], folds: Folds, metrics: Sequence[Metric], baseline: str | None = None
+    models: Sequence[Judged],
+    folds: Folds,
+    metrics: Sequence[Metric],
+    baseline: str | None = None,
+    leader: str | None = None,
 ) -> list[Test]:
-    """The first metric is the primary one."""
+    """The first metric is the primary one. Of many models, the others are tested against the reference alone."""
     tests: list[Test] = []
+    hub = baseline or leader if len(models) > ALL_PAIRS_UP_TO else None
     for test_set in dict.fromkeys(model.source.test_set for model in models):
         rivals = [model for model in models if model.source.test_set == test_set]
         repeated = any(len(model.repeats) > 1 for model in rivals)
-        tests += with_holm(_pairwise(rivals, folds, metrics, repeated), baseline) + (
-            [] if repeated else cochran(rivals)
-        )
+        # The leader was picked from all, so its pairs are adjusted as if all had been tested.
+        pairs = math.comb(len(rivals), 2) if hub and not baseline else 0
+        tests += with_holm(_pairwise(rivals, folds, metrics, repeated, hub), baseline, pairs)
+        tests += [] if repeated else cochran(rivals)
     return tests
 
 
-def _pairwise(rivals: Sequence[Judged], folds: Folds, metrics: Sequence[Metric], repeated: bool) -> list[Test]:
+def _pairwise(
+    rivals: Sequence[Judged], folds: Folds, metrics: Sequence[Metric], repeated: bool, hub: str | None
+) -> list[Test]:
     scheme = scheme_of(rivals[0], folds[rivals[0].name])
     if scheme is None:
         confidence = rivals[0].sample.context.confidence
         return [
-            _with_repeat_noise(test, folds, confidence) if repeated else test for test in paired_tests(rivals, metrics)
+            _with_repeat_noise(test, folds, confidence) if repeated else test
+            for test in paired_tests(rivals, metrics, hub)
         ]
-    by_fold = fold_tests({model.name: folds[model.name] for model in rivals}, [m.id for m in metrics], scheme)
+    by_fold = fold_tests({model.name: folds[model.name] for model in rivals}, [m.id for m in metrics], scheme, hub)
     if spanning := groups_in_several_folds(rivals[0].rows):
         by_fold = [replace(test, terms=test.terms | {"groups_span_folds": spanning}) for test in by_fold]
-    return by_fold + (paired_tests(rivals, metrics) if spanning or not repeated else [])
+    return by_fold + (paired_tests(rivals, metrics, hub) if spanning or not repeated else [])
 
 
 def _with_repeat_noise(test: Test, folds: Folds, confidence: float) -> Test:

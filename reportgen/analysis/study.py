@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from reportgen.analysis import benchmark
 from reportgen.analysis.folds import fold_results
@@ -13,15 +13,17 @@ from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.settings import context_of, key_metrics, settings_of
 from reportgen.analysis.significance import comparisons, with_detectable
 from reportgen.analysis.skill import skill
-from reportgen.analysis.verdict import Compared, verdict
+from reportgen.analysis.verdict import Compared, best_first, verdict
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import Sample
 from reportgen.options import Options
 from reportgen.predictions import Predictions
 from reportgen.results import SCHEMA_VERSION, Evaluation, Model, Presentation, Settings, replace
+from reportgen.stats.parallel import THREADS, spread
 from reportgen.tasks import task_of
 from reportgen.tasks.record import Task
 
+R = TypeVar("R")
 S = TypeVar("S", bound=Sample)
 
 
@@ -59,14 +61,17 @@ class Study:
         gated = [rule.metric for rule in parse_rules(self.options) if rule.column and rule.metric in self.task.metrics]
         return list(dict.fromkeys([*self.key, *(self.task.metrics[id] for id in gated)]))
 
+    def over_models(self, work: Callable[[Judged], R]) -> list[R]:
+        """Many models take a thread each. Few share out the work within each, which takes less memory."""
+        many = len(self.models) > THREADS
+        return spread(work, self.models, many * len(self.models[0].rows) if self.models else 0)
+
     def each(self, evaluation: Evaluation, kind: type[S], add: Callable[[Judged, S, Model], Model]) -> Evaluation:
-        """The evaluation with `add` applied to each model, if their samples are of this kind."""
-        added = {
-            judged.name: add(judged, judged.sample, evaluation.model(judged.name))
-            for judged in self.models
-            if isinstance(judged.sample, kind)
-        }
-        return replace(evaluation, models=list(added.values())) if added else evaluation
+        """The evaluation with `add` applied to each model, in any order, if their samples are of this kind."""
+        if not self.models or not isinstance(self.models[0].sample, kind):
+            return evaluation
+        added = self.over_models(lambda judged: add(judged, cast(S, judged.sample), evaluation.model(judged.name)))
+        return replace(evaluation, models=added)
 
 
 def core_evaluation(study: Study) -> Evaluation:
@@ -103,14 +108,14 @@ def core_evaluation(study: Study) -> Evaluation:
 
 def _compared(study: Study) -> Compared:
     primary, metrics = study.key[0], study.compared
-    models = [_measured(study, model) for model in study.models]
+    models = study.over_models(lambda model: _measured(study, model))
     ranking, tests = benchmark.from_predictions(study.models, primary, study.options)
     if ranking is None:
         if study.predictions.design == "leave_one_out":
             metrics = [metric for metric in metrics if metric.needs != "scores"]
-        tests = comparisons(
-            study.models, {model.name: model.folds for model in models}, metrics, study.options.baseline
-        )
+        folds = {model.name: model.folds for model in models}
+        leader = best_first(models, primary.id, primary.direction, None)[0].name
+        tests = comparisons(study.models, folds, metrics, study.options.baseline, leader)
     elif study.task.of_items:
         tests += benchmark.on_these_datasets(study.models, primary, ranking, study.options.baseline)
     assert primary.direction is not None

@@ -99,7 +99,7 @@ def _of_classes(metric: str, model: Model, e: Evaluation) -> list[Target]:
         # Where no row of a class changed, neither did its recall.
         same = (
             Estimate(0.0, reason="no_variation")
-            if model.changes and metric == "recall" and e.leader.confusion
+            if model.changes and metric == "recall" and (model.confusion or model.confusion_cells)
             else None
         )
         paired = same if change is None else change.difference if change.metric == metric else None

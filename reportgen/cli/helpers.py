@@ -1,16 +1,17 @@
-"""Processes that load WeasyPrint while this one reads and analyses, and then do their part."""
+"""Processes that load Matplotlib, Jinja and WeasyPrint while this one reads and analyses, and then do their part."""
 
 import multiprocessing
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any, Self
 
 from reportgen.cli.process import discard
 from reportgen.errors import ReportgenError
+from reportgen.render.running import here
 
 
 def _serve(module: str, connection: Connection, parents_ends: list[Connection]) -> None:
@@ -21,38 +22,37 @@ def _serve(module: str, connection: Connection, parents_ends: list[Connection]) 
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # Without Pango, importing WeasyPrint prints a banner.
     discard(1)
-    try:
-        try:
-            import_module(module).warm_up()
-            work, arguments = connection.recv()
-            answer = work(*arguments)
-        except Exception as error:
-            answer = error
-        connection.send(answer)
-    except OSError:
-        return
+    # A failure to load comes again with the work, and is then told.
+    with suppress(Exception):
+        import_module(module).warm_up()
+    with suppress(OSError, EOFError):
+        while True:
+            function, arguments = connection.recv()
+            try:
+                answer = here(module, function, *arguments)()
+            except Exception as error:
+                answer = error
+            connection.send(answer)
 
 
 class Helpers:
-    """One process for each module, good for one call of one of that module's functions."""
+    """A process for each module, which takes one call at a time."""
 
-    def __init__(self, modules: list[str]) -> None:
-        self._modules = modules
+    def __init__(self) -> None:
         self._connections: dict[str, Connection] = {}
         self._processes: dict[str, Any] = {}
 
     def __enter__(self) -> Self:
-        # Forking is safe here: no thread has started, and macOS, where it never is, spawns instead.
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-        for module in self._modules:
-            self._connections[module], theirs = context.Pipe()
-            process = context.Process(
-                target=_serve, args=(module, theirs, list(self._connections.values())), daemon=True
-            )
-            process.start()
-            self._processes[module] = process
-            theirs.close()
         return self
+
+    def start(self, module: str) -> None:
+        # Forking is safe until a thread has started. On macOS it never is, so that spawns.
+        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        self._connections[module], theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(module, theirs, list(self._connections.values())), daemon=True)
+        process.start()
+        self._processes[module] = process
+        theirs.close()
 
     def __exit__(self, *_: object) -> None:
         for process in self._processes.values():
@@ -61,10 +61,9 @@ class Helpers:
         for connection in self._connections.values():
             connection.close()
 
-    def __call__(self, work: Callable[..., Any], *arguments: object) -> Callable[[], Any]:
-        module = work.__module__
+    def __call__(self, module: str, function: str, *arguments: object) -> Callable[[], Any]:
         with self._alive(module):
-            self._connections[module].send((work, arguments))
+            self._connections[module].send((function, arguments))
 
         def wait() -> Any:
             with self._alive(module):

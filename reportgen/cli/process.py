@@ -1,10 +1,12 @@
 """Settings that only a process of our own may make. The Python API never comes here."""
 
+import ctypes
 import gc
 import importlib.util
 import io
 import logging
 import os
+import platform
 import signal
 import sys
 from collections.abc import Iterator
@@ -54,12 +56,21 @@ def _open_standard_streams() -> None:
         setattr(sys, name, stream)
 
 
+def _keep_freed_memory() -> None:
+    """glibc would hand each large array back to the system, and then fault in the pages of the next one anew."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**27)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
+
+
 @contextmanager
 def own_process() -> Iterator[None]:
     # Our own threads do the parallel work, and OpenBLAS's would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator is no quicker here, and reserves a gigabyte of addresses that a memory cap would count.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    _keep_freed_memory()
     # The run is short and frees its arrays by reference count; collecting would only slow the imports and the layout.
     gc.disable()
     logging.getLogger().addHandler(logging.NullHandler())

@@ -6,6 +6,7 @@ import traceback
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from importlib import import_module
 
 from reportgen.cli.helpers import Helpers
 from reportgen.cli.process import defer_numpys_tools
@@ -14,9 +15,9 @@ from reportgen.errors import InputError, MissingGlyphWarning, OutputError, Repor
 from reportgen.language.printable import printable
 from reportgen.options import parse_options
 from reportgen.outputs import output_paths
+from reportgen.render.running import PAGES, PDF
 
 _INTERRUPTED = 130
-_HELPERS = {"reportgen.render.pdf": {".pdf"}}
 
 
 def run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) -> int:
@@ -56,8 +57,14 @@ def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) ->
         raise InputError("Give at least one prediction file. See reportgen --help.")
     wanted = options.output or ["."]
     suffixes = set() if dry_run else {path.suffix.lower() for path in output_paths(wanted)}
-    with Helpers([module for module, formats in _HELPERS.items() if suffixes & formats]) as helpers:
+    with Helpers() as helpers:
+        if ".pdf" in suffixes:
+            helpers.start(PDF)
         defer_numpys_tools()
+        if suffixes & {".html", ".pdf"}:
+            # Both processes need these, and neither starts a thread. Arrow, which does, comes after the fork.
+            import_module("reportgen.sections")
+            helpers.start(PAGES)
         from reportgen.api import Job
         from reportgen.cli.terminal import Terminal
         from reportgen.failure import recording_failure

@@ -1,6 +1,7 @@
 """Files and databases as tables in an engine. Nothing is downloaded, and no connection is made but the user's own."""
 
 import glob
+import json
 import re
 import sqlite3
 from collections.abc import Sequence
@@ -118,8 +119,13 @@ class Opener:
         reader = self._spark.read
         if paths[0].is_dir():
             reader = reader.option("basePath", "file://" + paths[0].absolute().as_posix())
-        if not isinstance(text, Columnar):
-            return EngineTable(name, Spark(), reader.load(names, "parquet" if text is None else "json"))
+        if text is None:
+            return EngineTable(name, Spark(), reader.parquet(*names))
+        if isinstance(text, Lines):
+            # Spark sorts the keys, and their order is that of the models.
+            frame, keys = reader.json(names), list(json.loads(text.content.head(_HEAD_BYTES).partition(b"\n")[0]))
+            order = sorted(frame.columns, key=lambda key: keys.index(key) if key in keys else len(keys))
+            return EngineTable(name, Spark(), frame.select(*(frame[frame.columns.index(key)] for key in order)))
         if text.first_row > 2:
             refuse("a title above the header, in Spark")
         assert text.dialect is not None

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.figures.canvas import Canvas
-from reportgen.figures.labels import round_ticks, shortened, text_width
+from reportgen.figures.labels import shortened, text_width
 from reportgen.figures.layout import padded
 from reportgen.figures.models import MOST_ROWS, foremost_note, with_pens
 from reportgen.figures.sheet import Panel, Sheet
 from reportgen.figures.style import FAILED, GUIDE, MUTED, Pen
+from reportgen.figures.ticks import round_ticks
 from reportgen.language import digits
 from reportgen.results import Estimate
 

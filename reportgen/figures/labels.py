@@ -1,14 +1,10 @@
-"""Text that fits: shortened names, and tick labels."""
+"""Text that fits: its width, and shortened names."""
 
 import unicodedata
 from collections.abc import Sequence
 from itertools import takewhile
 
-import numpy as np
-from matplotlib.ticker import MaxNLocator
-
 from reportgen.figures.style import FONT_SIZE
-from reportgen.language import digits
 
 
 def text_width(text: str) -> float:
@@ -21,6 +17,9 @@ def text_width(text: str) -> float:
 def shortened(labels: Sequence[str], room: float) -> list[str]:
     """Cut to fit, wherever that leaves them most distinct: in the middle, at the end or at the start."""
 
+    if all(text_width(label) <= room for label in labels):
+        return list(labels)
+
     def cut(label: str, head_share: float) -> str:
         kept, short = min(len(label), 80), label
         while text_width(short) > room and kept > 2:
@@ -32,26 +31,12 @@ def shortened(labels: Sequence[str], room: float) -> list[str]:
     shared = sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*labels, strict=False)))
     from_difference = [label if text_width(label) <= room else "…" + label[max(shared - 3, 0) :] for label in labels]
     ways = [(labels, 0.5), (labels, 1), (labels, 0), (from_difference, 1)]
-    return max(([cut(text, share) for text in texts] for texts, share in ways), key=lambda short: len(set(short)))
-
-
-def round_ticks(limits: tuple[float, float], length: float, *, across: bool) -> dict[float, str]:
-    """Round values, as many as their labels have room for."""
-    low, high = sorted(limits)
-    for most in range(max(min(int(length / 24), 6), 2), 1, -1):
-        candidates = np.asarray(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high))
-        step = candidates[1] - candidates[0]
-        places = -int(np.floor(np.log10(step) + 1e-9))
-        places += abs(step * 10.0**places - 2.5) < 1e-6
-        values = candidates[(candidates >= low - step * 1e-9) & (candidates <= high + step * 1e-9)].tolist()
-        texts = [_tick_label(value if abs(value) > step * 1e-6 else 0, places) for value in values]
-        if not across or max(map(text_width, texts), default=0) + 4 < length * step / (high - low):
-            break
-    return dict(zip(values, texts, strict=True))
-
-
-def _tick_label(value: float, places: int) -> str:
-    for power, prefix in ((9, "G"), (6, "M"), (3, "k")):
-        if places <= 1 - power and 10 ** max(power, 4) <= abs(value) < 1e12:
-            return digits.plain(value / 10**power) + prefix
-    return digits.fixed(value, places) if value else "0"
+    best = max(([cut(text, share) for text in texts] for texts, share in ways), key=lambda short: len(set(short)))
+    alike: dict[str, list[str]] = {}
+    for label, short in dict(zip(labels, best, strict=True)).items():
+        alike.setdefault(short, []).append(label)
+    # What no cut tells apart is numbered.
+    return [
+        short if len(alike[short]) == 1 else f"{short[:-2]}#{alike[short].index(label) + 1}"
+        for label, short in zip(labels, best, strict=True)
+    ]

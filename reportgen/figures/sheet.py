@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reportgen.figures.labels import round_ticks, shortened, text_width
+from reportgen.figures.labels import shortened, text_width
 from reportgen.figures.style import FAINT, FONT_SIZE, GRID, INK, MUTED, SHADES, Drawing, KeyEntry, Pen
 from reportgen.figures.svg import FONT, Mark, Text
+from reportgen.figures.ticks import round_ticks
 
 WIDE, NARROW = 480, 236
 """A page, and half of one or a phone."""

@@ -15,7 +15,6 @@ from reportgen.metrics.samples import (
     ManyClassSample,
     MulticlassSample,
     cells_from_margins,
-    occupied_pairs,
 )
 from reportgen.predictions import Array
 from reportgen.stats.cells import TINY_STEP, Cells
@@ -31,8 +30,8 @@ Parts = Callable[[Cells], list[Any]]
 
 
 def _resampled_cells(sample: MulticlassSample) -> Cells:
-    truth, predicted = sample.once(occupied_pairs)
-    shares = sample.confusion[truth, predicted] / sample.weighting.total
+    truth, predicted, mass = sample.confusion
+    shares = mass / sample.weighting.total
     draws = np.random.default_rng(sample.context.seed).multinomial(round(sample.weighting.n), shares, _RESAMPLES)
     classes = np.arange(sample.context.classes)
     rows, columns = truth[:, None] == classes, predicted[:, None] == classes
@@ -58,8 +57,10 @@ def _interval(
     mistake = _one_mistake(sample, sample.weighting.total / effective_rows(metric, sample), class_sizes)
     unbiased = metric.within_range(value + float(np.sum(np.multiply(sample.cells, slopes))))
     bounds = covering(*(effective_wilson(metric, sample, at, metric.range, mistake) for at in (value, unbiased)))
-    resample = isinstance(sample, MulticlassSample) and sample.weighting.independent
-    if not resample or len(sample.once(occupied_pairs)[0]) > _MOST_CELLS_TO_RESAMPLE:
+    if not isinstance(sample, MulticlassSample) or not sample.weighting.independent:
+        return bounds, "effective_wilson"
+    # The draws have a column for each class, whether or not these rows have it.
+    if max(len(sample.confusion.mass), sample.context.classes) > _MOST_CELLS_TO_RESAMPLE:
         return bounds, "effective_wilson"
     draws = metric.on_cells(sample.once(_resampled_cells), sample.context)
     if not len(draws := draws[np.isfinite(draws)]):

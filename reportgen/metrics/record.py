@@ -130,10 +130,14 @@ class Metric:
         value = self.value(sample)
         if self.influence is None or math.isinf(value):
             raise Undefined("no_paired_test")
-        return sample.once(self.influence, value)
+        # Not remembered: it refers to the sample, whose arrays only the garbage collector could then free.
+        return self.influence(sample, value)
 
     def variance(self, sample: Sample) -> float:
         """Zero where only rounding is left of it."""
+        return sample.once(self._variance)
+
+    def _variance(self, sample: Sample) -> float:
         variance = sample.weighting.variance(self.influence_on(sample))
         scale = abs(self.value(sample)) if math.isinf(self.range[1]) else 1.0
         return variance if variance * sample.weighting.n > (1e-12 * scale) ** 2 else 0.0

@@ -77,7 +77,7 @@ def _below_median(sample: RegressionSample) -> Influence:
 
 def _around_median(sample: RegressionSample, z: float) -> tuple[Bounds, float]:
     """Woodruff's interval: the quantiles at the ends of an interval for the share below the median."""
-    rows = sample.weighting.total * sample.weighting.worth(sample.once(_below_median))
+    rows = sample.weighting.total * sample.weighting.worth(_below_median(sample))
     reach = min(z / (2 * math.sqrt(rows)) + 0.5 / rows, 0.5)
     low, high = sample.once(absolute_errors).quantiles(np.array([0.5 - reach, 0.5 + reach]))
     return (low, high), reach
@@ -90,7 +90,7 @@ def _median_interval(metric: Metric, sample: RegressionSample, value: float) -> 
 
 def _median_influence(sample: RegressionSample, value: float) -> Influence:
     (low, high), reach = _around_median(sample, 2.0)
-    return sample.once(_below_median).scaled((low - high) / (2 * reach))
+    return _below_median(sample).scaled((low - high) / (2 * reach))
 
 
 def _centred(sample: RegressionSample, values: Array, reason: str) -> Array:

@@ -3,15 +3,14 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from reportgen.predictions import Array, Rows
 from reportgen.stats.buckets import weighting_of
 from reportgen.stats.cells import Cells
-from reportgen.stats.parallel import spread
+from reportgen.stats.parallel import remembered, spread
 from reportgen.stats.ranking import SortedScores
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence
@@ -143,11 +142,11 @@ class BinarySample(Sample):
         codes = np.arange(4)
         return cls(Rows(codes >= 2, codes % 2 == 1, counts=np.array(cells, dtype=np.float64)), context)
 
-    @cached_property
+    @remembered
     def cell_of_rows(self) -> Array:
         return 2 * self.truth.view(np.uint8) + self.predicted.view(np.uint8)
 
-    @cached_property
+    @remembered
     def cells(self) -> Cells:
         if self.weighting.mass is not None:
             return Cells(*self.weighting.tally(self.cell_of_rows, 4))
@@ -198,7 +197,7 @@ class ManyClassSample(Sample):
             return BinarySample.of_cells(Cells(*(cell[index] for cell in self.cells)), self.context)
         return self.binary(*self.members(index))
 
-    @cached_property
+    @remembered
     def scored_classes(self) -> list[BinarySample]:
         # Columns are copied out a block at a time, since a strided column misses the cache on every read.
         def block(start: int) -> list[BinarySample]:
@@ -213,19 +212,28 @@ class ManyClassSample(Sample):
         return [sample for samples in blocks for sample in samples]
 
 
+class Confusion(NamedTuple):
+    """The cells of the matrix that are in use, row by row. Of many classes, nearly all are empty."""
+
+    truth: Array
+    predicted: Array
+    mass: Array
+
+
 class MulticlassSample(ManyClassSample):
-    @property
-    def pair_of_rows(self) -> Array:
-        return self.truth.astype(np.intp) * self.context.classes + self.predicted
-
-    @cached_property
-    def confusion(self) -> Array:
+    @remembered
+    def confusion(self) -> Confusion:
         k = self.context.classes
-        return self.weighting.tally(self.pair_of_rows, k * k).reshape(k, k)
+        pairs = self.truth.astype(np.intp) * k + self.predicted
+        cells, codes = np.unique(pairs, return_inverse=True) if k * k > len(pairs) else (np.arange(k * k), pairs)
+        mass = self.weighting.tally(codes, len(cells))
+        return Confusion(*np.divmod(cells[mass > 0], k), mass[mass > 0])
 
-    @cached_property
+    @remembered
     def cells(self) -> Cells:
-        return cells_from_margins(np.diag(self.confusion), self.confusion.sum(axis=1), self.confusion.sum(axis=0))
+        truth, predicted, mass = self.confusion
+        margins = ((truth, mass * (truth == predicted)), (truth, mass), (predicted, mass))
+        return cells_from_margins(*(np.bincount(codes, own, self.context.classes) for codes, own in margins))
 
     def members(self, index: int) -> tuple[Array, Array]:
         return self.truth == index, self.predicted == index
@@ -236,8 +244,8 @@ class MulticlassSample(ManyClassSample):
             return slopes.tn.sum() + np.where(truth == predicted, (slopes.tp - slopes.tn)[truth], missed)
 
         def squares() -> float:
-            occupied = self.once(occupied_pairs)
-            return float(self.confusion[occupied] @ of_pairs(*occupied) ** 2)
+            truth, predicted, mass = self.confusion
+            return float(mass @ of_pairs(truth, predicted) ** 2)
 
         return Influence(lambda: of_pairs(self.truth, self.predicted), squares)
 
@@ -247,10 +255,6 @@ class MulticlassSample(ManyClassSample):
         priors = np.broadcast_to(support / support.sum(), (len(seen), len(support)))
         rows = Rows(seen, np.full(len(seen), support.argmax()), priors, counts=support[seen])
         return type(self)(rows, replace(self.context, probabilities=True))
-
-
-def occupied_pairs(sample: MulticlassSample) -> tuple[Array, ...]:
-    return np.nonzero(sample.confusion)
 
 
 def cells_from_margins(hits: Array, support: Array, flagged: Array) -> Cells:
@@ -263,7 +267,7 @@ class MultilabelSample(ManyClassSample):
     def wrong(self) -> Array:
         return (self.truth != self.predicted).any(axis=1)
 
-    @cached_property
+    @remembered
     def cells(self) -> Cells:
         return Cells(*np.array([self.binary(*self.members(k)).cells for k in range(self.context.classes)]).T)
 
@@ -288,7 +292,7 @@ class MultilabelSample(ManyClassSample):
 
 
 class RegressionSample(Sample):
-    @cached_property
+    @remembered
     def residuals(self) -> Array:
         return self.predicted - self.truth
 

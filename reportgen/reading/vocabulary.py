@@ -182,7 +182,7 @@ class Name:
         return not words.isdisjoint(self.words)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**17)
 def parse_name(name: str, measured: bool = False) -> Name:
     """`measured`: whether a word of `MEASURES` in it is the thing predicted."""
     words = split_words(name)

@@ -1,6 +1,6 @@
 """What the document shows: its sections, and the metrics and tests that each one holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from reportgen.analysis.association import ASSOCIATION_TESTS
 from reportgen.analysis.verdict import best_first
@@ -21,16 +21,22 @@ from reportgen.tasks import task_of
 
 class Contents:
     MOST_CHANGED_PARTS = 24
-    MOST_ON_PAGE_ONE = 12
+    MOST_ON_PAPER = 12
     MOST_DATASETS = 40
 
-    def __init__(self, evaluation: Evaluation) -> None:
+    def __init__(self, evaluation: Evaluation, on_paper: bool = False) -> None:
         self._e = e = evaluation
-        self.target_tests = target_tests(e)
-        self.association_tests = [test for test in e.tests if test.test in ASSOCIATION_TESTS]
-        self.fold_tests = tests_by_fold(e)
-        self.rank_tests = joint_tests(e) if e.ranking else []
-        self.row_tests = [] if e.ranking else joint_tests(e)
+        listed = {model.name for model in e.choices[: self.MOST_ON_PAPER if on_paper else None]}
+
+        def of_listed(tests: Iterable[Test]) -> list[Test]:
+            return [test for test in tests if len(test.models) > 2 or listed.issuperset(test.models)]
+
+        self.models = [model for model in e.models if model.name in listed]
+        self.target_tests = of_listed(target_tests(e))
+        self.association_tests = of_listed(test for test in e.tests if test.test in ASSOCIATION_TESTS)
+        self.fold_tests = of_listed(tests_by_fold(e))
+        self.rank_tests = of_listed(joint_tests(e)) if e.ranking else []
+        self.row_tests = [] if e.ranking else of_listed(joint_tests(e))
         shown = [section for section in sections_of(task_of(e)) if section.shown(e)]
         first = [section for section in shown if section in COMPARISON and len(e.models) > 1]
         self.sections = [section.name for section in dict.fromkeys([*first, *shown])]
@@ -38,7 +44,7 @@ class Contents:
     @property
     def best_first(self) -> list[Model]:
         e = self._e
-        return best_first(e.models, e.primary_metric, e.verdict.direction, e.ranking)
+        return best_first(self.models, e.primary_metric, e.verdict.direction, e.ranking)
 
     @property
     def challenger(self) -> Model:
@@ -90,7 +96,8 @@ class Contents:
 
     def reference_tallies(self) -> list[Tally]:
         tallies = self._e.ranking.tallies if self._e.ranking else []
-        return [tally for tally in tallies if self._e.verdict.reference in tally.models]
+        listed = {model.name for model in self.models}
+        return [own for own in tallies if self._e.verdict.reference in own.models and listed.issuperset(own.models)]
 
     def test_of(self, kind: str, models: list[str]) -> Test:
         return next(test for test in self._e.tests if (test.test, test.models) == (kind, models))

@@ -1,41 +1,21 @@
 """An evaluation in each output format. Only the work that the asked formats need is done, and only once."""
 
-import re
 import warnings
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import MissingGlyphWarning
-from reportgen.language.printable import printable
 from reportgen.language.voice import Voice
 from reportgen.render import assets, pdf
+from reportgen.render.legible import legible
+from reportgen.render.running import PAGES, PDF, Runner, here
 from reportgen.results import Evaluation
-from reportgen.results.codec import decode, encode
-
-if TYPE_CHECKING:
-    from reportgen.render.pages import Pages
-
-Runner = Callable[..., Callable[[], Any]]
-"""Given a function and its arguments, may start on it elsewhere, and returns the function that waits for the result."""
-
-_JSON_ESCAPE = re.compile(r"\\(?:u00[01][0-9a-f]|.)|[^\x00-\x7e]")
-
-
-def _spelt_out(json: bytes) -> bytes:
-    """The same JSON with every control code in its strings written as visible text."""
-
-    def visible(found: re.Match[str]) -> str:
-        escaped = found[0].startswith("\\")
-        character = found[0].encode().decode("unicode_escape") if escaped else found[0]
-        return found[0] if printable(character) == character else printable(character).replace("\\", "\\\\")
-
-    return _JSON_ESCAPE.sub(visible, json.decode()).encode()
+from reportgen.results.codec import encode
 
 
 class Formats:
     def __init__(
-        self, evaluation: Evaluation, templates: str | None = None, runner: Runner = partial, brief: bool = False
+        self, evaluation: Evaluation, templates: str | None = None, runner: Runner = here, brief: bool = False
     ) -> None:
         self._evaluation, self._templates, self._runner, self._brief = evaluation, templates, runner, brief
 
@@ -45,14 +25,16 @@ class Formats:
 
     @cached_property
     def voice(self) -> Voice:
-        shown = _spelt_out(self.json)
-        return Voice(self._evaluation if shown == self.json else decode(shown, Evaluation), self._templates)
+        return Voice(legible(self._evaluation, self.json), self._templates)
 
-    @cached_property
-    def _pages(self) -> "Pages":
+    def _document(self, medium: str, han: bool = False) -> str:
+        html: str = self._runner(PAGES, "document", self.voice.evaluation, self._templates, medium, self._brief, han)()
+        return html
+
+    def _text(self, template: str) -> str:
         from reportgen.render.pages import Pages
 
-        return Pages(self.voice, self._templates)
+        return Pages(self.voice, self._templates).text(template)
 
     def render(self, suffix: str) -> bytes:
         return self.start(suffix)()
@@ -62,15 +44,13 @@ class Formats:
         if suffix == ".pdf":
             e = self.voice.evaluation
             han = e.presentation.lang == "zh" or assets.needs_han(self.json.decode())
-            page = pdf.Page(
-                self._pages.document("print", self._brief, han), han or not self.json.isascii(), self._brief
-            )
-            return partial(self._finished_pdf, self._runner(pdf.pdf, page, self.json, e.created))
+            page = pdf.Page(self._document("print", han), han or not self.json.isascii(), self._brief)
+            return partial(self._finished_pdf, self._runner(PDF, "pdf", page, self.json, e.created))
         if suffix == ".html":
-            return lambda: self._pages.document("screen", self._brief).encode()
+            return lambda: self._document("screen").encode()
         if suffix == ".json":
             return lambda: self.json
-        return lambda: self._pages.text("summary.md" if suffix == ".md" else "gates.xml").encode()
+        return lambda: self._text("summary.md" if suffix == ".md" else "gates.xml").encode()
 
     def _finished_pdf(self, wait: Callable[[], tuple[bytes, list[str]]]) -> bytes:
         document, missing = wait()

@@ -15,7 +15,7 @@ from reportgen.errors import InputError
 from reportgen.figures.canvas import chooser_marks
 from reportgen.figures.style import pen
 from reportgen.language import digits
-from reportgen.language.catalogue import TEMPLATES
+from reportgen.language.catalogue import TEMPLATES, catalogue
 from reportgen.language.printable import printable, strong, unmarked
 from reportgen.language.voice import Voice, Words, as_label
 from reportgen.options import Options
@@ -24,11 +24,24 @@ from reportgen.render.contents import Contents
 from reportgen.render.cost_table import cost_rows, threshold_text
 from reportgen.render.explanations import anchor_of, explain_metric, explain_test, meaning, short_name
 from reportgen.render.explorer import READOUTS, explorer
-from reportgen.render.gallery import Gallery
+from reportgen.render.gallery import Gallery, figures_of
 from reportgen.render.guide import Guide
 from reportgen.render.verdict import summary
+from reportgen.results import Evaluation
 
 Medium = Literal["screen", "print"]
+_USUAL_SECTIONS = (
+    "verdict",
+    "metrics",
+    "curves",
+    "costs",
+    "calibration",
+    "odds",
+    "comparison",
+    "guide",
+    "data",
+    "methods",
+)
 
 
 @lru_cache(maxsize=6)
@@ -74,6 +87,19 @@ def failure_page(template: str, options: Options, cause: str) -> str:
     return page.render(t=words, title=title, rules=rules, cause=cause, created=created())
 
 
+def warm_up() -> None:
+    """Load all that the first page of a usual report would."""
+    figures_of("binary")
+    usual = (f"sections/{name}.html" for name in _USUAL_SECTIONS)
+    for name in ("page.html", "parts.html", "css/report.css", *usual):
+        _environment(None, ".html").get_template(name)
+    catalogue("en")
+
+
+def document(evaluation: Evaluation, templates: str | None, medium: Medium, brief: bool, han: bool = False) -> str:
+    return Pages(Voice(evaluation, templates), templates).document(medium, brief, han)
+
+
 class Pages:
     def __init__(self, voice: Voice, folder: str | None) -> None:
         self._voice, self._folder = voice, folder and str(Path(folder).resolve())
@@ -92,6 +118,7 @@ class Pages:
             figures=Gallery(self._voice, on_screen),
             picture=markup.inline_picture if on_screen else markup.linked_picture,
             guide=Guide(),
+            contents=self._contents if on_screen else Contents(e, on_paper=True),
             shown_models=e.choices if on_screen else e.pair,
             chosen=lambda model: Markup(chooser_marks(e, model) if on_screen else ""),
             next_figure=itertools.count(1).__next__,

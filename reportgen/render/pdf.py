@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import sys
 import threading
+import zlib
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -62,6 +63,7 @@ def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, list[str]]:
         def finish(document: Any, objects: Any) -> None:
             missing.update(character for font in document.fonts.values() for character in font.missing)
             conformance.repair(objects)
+            _compress(objects)
 
         options = {"pdf_variant": "pdf/a-3b", "pdf_tags": True, "full_fonts": not page.large_fonts}
         options |= {"attachments": [data], "pdf_identifier": hashlib.sha256(json).hexdigest()[:32].encode()}
@@ -87,6 +89,14 @@ def _brief(html: str, lay_out: Callable[[str], Any]) -> Any:
     )
     document.pages = document.pages[: max(needed, _BRIEF_PAGES)]
     return document
+
+
+def _compress(objects: Any) -> None:
+    """WeasyPrint would take zlib's highest level, which is five times as slow and saves a tenth."""
+    for stream in objects.objects:
+        if getattr(stream, "compress", False) and all(isinstance(part, bytes) for part in stream.stream):
+            stream.stream, stream.compress = [zlib.compress(b"\n".join(stream.stream), 3)], False
+            stream.extra["Filter"] = "/FlateDecode"
 
 
 def _fetcher(weasyprint: Any) -> Any:

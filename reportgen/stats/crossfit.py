@@ -1,12 +1,12 @@
 """The honest performance of a tuned threshold: each fifth of the rows is judged at the other four's choice."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
 from reportgen.predictions import Array
 from reportgen.stats.cells import Cells, quietly
+from reportgen.stats.parallel import remembered
 from reportgen.stats.ranking import SortedScores
 from reportgen.stats.weighting import Weighting
 
@@ -44,14 +44,14 @@ class CrossFit:
         others = flagged.sum(axis=0) - flagged
         return [_best(merit, Cells(fp[-1] - fp, fp, tp[-1] - tp, tp)) for fp, tp in others]
 
-    @cached_property
+    @remembered
     def _row_bins(self) -> Array:
         bins = np.searchsorted(-self.thresholds, -self._ranking.scores)
         return np.asarray(self._ranking.truth * len(self.thresholds) + bins).astype(
             np.int16 if len(self.thresholds) < 2**14 else np.intp
         )
 
-    @cached_property
+    @remembered
     def _table(self) -> Array:
         """Mass by fold, class and the highest candidate that flags it."""
         width = 2 * len(self.thresholds)
@@ -65,7 +65,7 @@ class CrossFit:
         dealt = np.random.default_rng(self._seed).multinomial(whole, [1 / FOLDS] * FOLDS)
         return np.moveaxis(dealt, 2, 0) * (counts / np.maximum(whole, 1))
 
-    @cached_property
+    @remembered
     def _row_folds(self) -> Array:
         rng, size = np.random.default_rng(self._seed), self._weighting.size
         if self._clusters is not None:

@@ -1,9 +1,10 @@
 """Long array work, cut to fit the cache and spread over threads. NumPy releases the interpreter lock."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -13,14 +14,27 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CHUNK = 1 << 16
+THREADS = min(os.cpu_count() or 1, 4)
 _WORTH_THREADS = 1 << 18
+_thread = threading.local()
+
+
+class remembered(Generic[R]):
+    """A `cached_property` without the lock that Python 3.11 shares between all instances, and so all threads."""
+
+    def __init__(self, compute: Callable[[Any], R]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: object, _: type) -> R:
+        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 def spread(work: Callable[[T], R], items: Sequence[T], values: int) -> list[R]:
     """`work` on each item, in order. `values` is about how many numbers the whole job touches."""
-    if values < _WORTH_THREADS or len(items) < 2:
+    if values < _WORTH_THREADS or len(items) < 2 or getattr(_thread, "in_pool", False):
         return [work(item) for item in items]
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+    pool = ThreadPoolExecutor(THREADS, initializer=setattr, initargs=(_thread, "in_pool", True))
     try:
         return list(pool.map(work, items))
     finally:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.predictions import Array, Summary
 from reportgen.stats.cells import Cells
 from reportgen.stats.hull import Hull, upper_hull
-from reportgen.stats.parallel import chunks, dot, spread, sum_over_chunks
+from reportgen.stats.parallel import chunks, dot, remembered, spread, sum_over_chunks
 from reportgen.stats.rounding import roundest_in
 from reportgen.stats.weighting import Influence, spread_about
 
@@ -130,14 +130,14 @@ class SortedScores:
         with np.errstate(invalid="ignore"):
             return roundest_in(np.where(np.isinf(cleared), thresholds - np.abs(thresholds), cleared), thresholds)
 
-    @cached_property
+    @remembered
     def _bins(self) -> tuple[Array, Array, Array]:
         """Of reduced rows: each bin's mean score, its lowest and its highest."""
         assert self._summary is not None
         scores, first = np.unique(self.scores, return_index=True)
         return scores, self._summary.low[first], self._summary.high[first]
 
-    @cached_property
+    @remembered
     def merged_steps(self) -> Array | None:
         """Which steps are bins of scores that were not tied."""
         if self._summary is None:
@@ -175,7 +175,7 @@ class SortedScores:
         tn, fp, fn, tp = slopes
         return self.banded_influence(thresholds, fn + inside * (tp - fn), tn + inside * (fp - tn))
 
-    @cached_property
+    @remembered
     def hull(self) -> Hull:
         corners = np.flatnonzero(np.append(self.fp[1:] != self.fp[:-1], True))
         steps = corners[upper_hull(self.fp[corners], self.tp[corners])]
@@ -187,7 +187,7 @@ class SortedScores:
         fp, tp, keys = points[np.union1d([0], distinct[upper_hull(points[distinct, 0], points[distinct, 1])])].T
         return Hull(-keys, self.cells(tp, fp))
 
-    @cached_property
+    @remembered
     def places(self) -> Array:
         """Each row's place in the order gap 0, step 0, gap 1, step 1..."""
         keys, kind = -self.scores, np.min_scalar_type(4 * len(self._keys) + 2)

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import reportgen
-from reportgen.figures.labels import round_ticks, shortened, text_width
+from reportgen.figures.labels import shortened, text_width
 from reportgen.figures.style import pen
+from reportgen.figures.ticks import round_ticks
 from reportgen.render.gallery import Gallery
 from tests.support import binary, long_name
 

@@ -45,9 +45,9 @@ def test_a_long_table_needs_no_option(name, words):
     assert found.measures[0].right_or_wrong
 
 
-@pytest.mark.parametrize("pattern", ["{}", "{}_correct", "score_{}"])
-def test_a_wide_table_needs_no_option(pattern):
-    frame = pd.DataFrame({"item_id": range(1, 41)} | {pattern.format(name): own for name, own in RIGHT.items()})
+@pytest.mark.parametrize(("id", "pattern"), [("item_id", "{}"), ("item_id", "{}_correct"), ("question_id", "score_{}")])
+def test_a_wide_table_needs_no_option(id, pattern):
+    frame = pd.DataFrame({id: range(1, 41)} | {pattern.format(name): own for name, own in RIGHT.items()})
     assert means(load(frame)) == {"a": 0.75, "b": 0.25}
 
 

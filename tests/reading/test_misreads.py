@@ -6,7 +6,6 @@ import sys
 from decimal import Decimal
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -300,7 +299,6 @@ class DataSet:
         lambda: [pl.DataFrame({"y_true": pl.Series(np.array(["no", "yes"])[Y], dtype=pl.Categorical), "y_score": P})],
         lambda: [pl.Series(Y), {"new": pl.Series(P)}],
         lambda: [pl.Series(Y), pl.DataFrame({"1": P, "0": 1 - P})],
-        lambda: [duckdb.from_df(FRAME)],
         lambda: [pa.table(FRAME).to_reader(50)],
         lambda: [pa.table(FRAME).to_batches(50)],
         lambda: [{"new": pa.RecordBatch.from_pandas(FRAME)}],
@@ -313,7 +311,7 @@ def test_any_frame(make):
     assert_the_frame(*make())
 
 
-@pytest.mark.parametrize("value", [pl.DataFrame({"y": Y}).lazy(), 3, {1, 2}, object()])
+@pytest.mark.parametrize("value", [3, {1, 2}, object()])
 def test_anything_else_is_refused_by_its_type(value):
     with pytest.raises(reportgen.InputError, match=f"cannot read a {type(value).__name__}"):
         load(value)

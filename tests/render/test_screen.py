@@ -132,9 +132,10 @@ def test_the_explorer_keeps_its_ratio_and_is_right_after_back(visit):
     page.keyboard.press("ArrowLeft")
     for index in (0, 1):
         page.select_option("#explorer select", index=index)
+    # With this, a browser loads the page anew on Back, which is when it restores a form's controls.
+    page.evaluate("addEventListener('unload', () => {})")
     page.goto("about:blank")
-    page.evaluate("history.back()")
-    page.wait_for_selector("#explorer")
+    page.go_back()
     assert counts(page) == np.ravel(report[readout(page, "model")].confusion).tolist()
 
 

@@ -9,6 +9,7 @@ import pytest
 import reportgen
 from reportgen.language.printable import unmarked
 from reportgen.render.findings import finding_sentences
+from reportgen.render.verdict import summary
 from tests.support import CANCER, SCENARIOS, binary
 
 TRUTH, SCORES = binary()
@@ -113,3 +114,33 @@ def test_a_report_holds_no_ids_or_paths_unless_asked(tmp_path):
         assert b"patient-" not in plain.formats.render(suffix)
         assert str(tmp_path).encode() not in plain.formats.render(suffix)
     assert with_examples.formats.render(".html").count(b"patient-") == 2
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_page_one_has_a_figure_and_three_sentences_and_the_rest_is_told_later(scenario):
+    report = SCENARIOS[scenario]()
+    told, page = summary(report.formats.voice), report.formats.render(".html").decode()
+    verdict = re.search(r'(?s)<section id="verdict">.*?</section>', page)[0]
+    assert 1 <= len(told.sentences) <= 3
+    assert sorted(told.sentences + told.details) == sorted(told.whole)
+    assert ('id="details"' in page) == bool(told.details)
+    assert verdict.count("<figure") == 1
+    assert verdict.index("<figure") < verdict.index('class="lead"') < verdict.index("<table")
+    explained, shown = (set(re.findall(rf'id="{kind}-(\w+)"', page)) for kind in ("explain", "metric"))
+    assert shown == explained
+    assert "<details" not in page.partition('<section id="guide">')[0]
+
+
+def test_a_bare_positive_label_is_told_with_its_column():
+    truth, scores = binary()
+    for labels, expected in ((truth, "default\xa0=\xa01"), (np.where(truth, "fraud", "fine"), "fraud")):
+        report = reportgen.evaluate(
+            pd.DataFrame({"default": labels, "prob": scores}), truth="default", positive=str(max(labels))
+        )
+        assert f"Detecting “{expected}”" in report.formats.render(".md").decode()
+
+
+def test_the_changed_items_are_told_from_the_leaders_side():
+    right = np.arange(200)
+    report = reportgen.evaluate(pd.DataFrame({"item_id": right, "a": (right < 100) * 1, "b": (right > 19) * 1}))
+    assert "b does better than a on 100 of the items, and worse on 20." in repr(report)

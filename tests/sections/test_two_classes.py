@@ -66,9 +66,8 @@ def test_roc_and_precision_recall():
     sheet, precision = ALONE["roc_and_pr"], [metrics.precision_score(Y, flags) for flags in FLAGS[1:]]
     assert distinct(curves(sheet, 0)[0]) == approx(np.column_stack([FPR, TPR]), abs=1e-6)
     assert np.trapezoid(TPR, FPR) == approx(metrics.roc_auc_score(Y, P))
-    assert distinct(curves(sheet, 1)[0][np.flatnonzero(curves(sheet, 1)[0][:, 0])[0] :]) == approx(
-        np.column_stack([TPR[1:], precision]), abs=1e-6
-    )
+    corners = curves(sheet, 1)[0][::2]
+    assert distinct(corners[corners[:, 0] > 0]) == approx(np.column_stack([TPR[1:], precision]), abs=1e-6)
     assert dots(sheet, 0)[0] == approx([FP / (FP + TN), TP / (TP + FN)])
     assert dots(sheet, 1)[0] == approx([TP / (TP + FN), TP / (TP + FP)])
 
@@ -204,3 +203,29 @@ def test_the_worst_mistakes_are_the_surest():
     worst = np.argsort(-abs(Y - P))[:4]
     (listed,) = tables(ONE, "examples")
     assert [printed(cells) for cells in listed] == [[at + 1, Y[at], 1 - Y[at], P[at]] for at in worst]
+
+
+def test_the_decision_figure_draws_each_value_and_its_paired_gap():
+    first, second = (metrics.roc_auc_score(Y, scores) for scores in (P, Q))
+    sheet = PAIR["decision"]
+    assert [dots(sheet, 0)[0, 0], dots(sheet, 0, SECOND)[0, 0]] == approx([first, second])
+    gap = TWO.evaluation.deciding_test("b", "a", "roc_auc").difference
+    assert dots(sheet, 1, SECOND)[0, 0] == approx(second - first)
+    assert segments(sheet, 1, SECOND)[0, [0, 2]] == approx([gap.low, gap.high])
+
+
+def test_each_model_has_its_own_confusion_matrix_and_slices_stand_worst_first():
+    assert {str(count) for count in metrics.confusion_matrix(Y, Q >= 0.5).ravel()} <= set(
+        texts(figures(TWO, "b")["confusions"])
+    )
+    aucs = {site: metrics.roc_auc_score(Y[site == SITE], P[site == SITE]) for site in set(SITE)}
+    assert [cells[0] for cells in tables(ONE, "slices")[0][1:]] == sorted(aucs, key=aucs.get)
+    assert "no slice differs significantly" in ONE.formats.render(".html").decode()
+
+
+def test_only_nearly_perfect_curves_get_a_zoom_that_holds_their_bend():
+    truth, scores = binary(3000, 4.0)
+    sheet = figures(reportgen.evaluate(truth, scores))["corner"]
+    fpr, tpr, _ = metrics.roc_curve(truth, scores)
+    assert np.maximum(fpr, 1 - tpr).min() < sheet.panels[0].x_limits[1] < 0.31
+    assert "corner" not in ALONE

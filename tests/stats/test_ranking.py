@@ -45,7 +45,7 @@ def test_upper_hull(n):
     ],
 )
 def test_roundest_number_in_a_gap(above, up_to, roundest):
-    assert roundest_in(above, up_to) == roundest
+    assert roundest_in(np.array([above]), np.array([up_to])).tolist() == [roundest]
 
 
 def test_a_rounded_threshold_flags_the_same_rows():

@@ -72,6 +72,11 @@ def find_classes(pairs: Sequence[Answer], options: Options, notes: list[Note]) -
     for matrix in (output.score for _, output in pairs if output.score is not None and output.score.bracketed):
         names |= _scored_classes(matrix, names)
     names |= _second_class(truths[0], names, options)
+    if len(names) > limits.CLASSES:
+        raise InputError(
+            f"{truths[0].title} and the predictions hold {len(names):,} classes; the limit is {limits.CLASSES:,}. "
+            "Put the rarest into one."
+        )
     _check_spellings(names, notes)
     order = sorted(names, key=lambda key: natural_order(names[key]))
     codes = {key: code for code, key in enumerate(order)}

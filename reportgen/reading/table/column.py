@@ -208,7 +208,7 @@ class Column:
 
     @property
     def within_one(self) -> bool:
-        return self.numeric and not (abs(self.loose_numbers - 0.5) > 0.5).any()
+        return self.numeric and not ((self.loose_numbers < 0).any() or (self.loose_numbers > 1).any())
 
     @cached_property
     def numbers(self) -> Array:

@@ -33,26 +33,27 @@ def _matched(model: BinarySample, reference: BinarySample, held: str) -> Matched
     x, y, at, their_value = (
         (recall, fpr, their_recall, their_fpr) if held == "recall" else (fpr, recall, their_fpr, their_recall)
     )
-    rows = float(np.bincount(held_rows, weighting.counts, 2)[1])
+    rows = float(np.count_nonzero(held_rows) if weighting.counts is None else weighting.counts[held_rows].sum())
     if min(at, 1 - at) * rows < _FEWEST_ON_EACH_SIDE or weighting.df < 1:
         return None
     # Of the points that share a rate, the better one: the last for recall, the first for false positives.
     step = int(np.searchsorted(x, at, "left" if held == "recall" else "right"))
     between = (at - x[step - 1]) / (x[step] - x[step - 1])
     value = float(y[step - 1] + between * (y[step] - y[step - 1]))
-    flags = (model.scores >= thresholds[step - 1]) * (1 - between) + (model.scores >= thresholds[step]) * between
+    passed = (model.scores >= thresholds[step - 1]).view(np.uint8) + (model.scores >= thresholds[step]).view(np.uint8)
     # Other rows would match at another threshold. That moves the value along the curve, at its slope here.
     ends = np.clip(at + np.array([-2, 2]) * math.sqrt(at * (1 - at) / rows), 0, 1)
     slope = float(np.diff(np.interp(ends, x, y))[0] / np.diff(ends)[0])
-    difference, masses = value - their_value, weighting.tally(held_rows, 2)
+    difference, masses = value - their_value, (theirs.negatives, theirs.positives)[:: 1 if held == "recall" else -1]
 
-    def unit_sums(sample: BinarySample, flagged: Array, rate: float) -> Array:
-        influence = np.where(
-            sample.truth == (held == "recall"), -slope * (flagged - at) / masses[1], (flagged - rate) / masses[0]
-        )
-        return sample.weighting.for_pairs.unit_sums(influence)
+    def unit_sums(sample: BinarySample, bands: Array, flagged: list[float], rate: float) -> Array:
+        """`flagged` says how far the rows of each band are."""
+        by_class = [(np.array(flagged) - rate) / masses[0], -slope * (np.array(flagged) - at) / masses[1]]
+        table = np.column_stack(by_class if held == "recall" else by_class[::-1])
+        return sample.weighting.for_pairs.unit_sums(table.take(2 * bands + sample.truth))
 
-    sums = unit_sums(model, flags, value) - unit_sums(reference, reference.predicted, their_value)
+    sums = unit_sums(model, passed, [0, between, 1], value)
+    sums -= unit_sums(reference, reference.predicted.view(np.uint8), [0, 1], their_value)
     # One more disagreement each way in each class, as in the other paired tests of labels.
     unseen = 2 * (slope / rows) ** 2 + 2 / (weighting.n - rows) ** 2
     variance = weighting.for_pairs.variance_of_sums(sums) + unseen

@@ -9,11 +9,11 @@ from reportgen.analysis.judged import Judged
 from reportgen.analysis.study import Study
 from reportgen.metrics.areas import AVERAGE_PRECISION, ROC_AUC
 from reportgen.metrics.labels import PER_CLASS
-from reportgen.metrics.samples import BinarySample, ManyClassSample, MulticlassSample
-from reportgen.predictions import Array
+from reportgen.metrics.samples import BinarySample, Confusion, ManyClassSample, MulticlassSample
 from reportgen.results import Confused, Evaluation, Metrics, Model, replace
 
 _WEAKEST = 15
+_MOST_IN_A_FULL_MATRIX = 1000
 _MOST_CONFUSED = 10
 
 
@@ -21,7 +21,7 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
     classes = evaluation.classes
 
     def of_two(_: Judged, sample: BinarySample, model: Model) -> Model:
-        return _with_confusion(model, np.reshape(sample.cells, (2, 2)), classes)
+        return _with_confusion(model, Confusion(*np.divmod(np.arange(4), 2), np.array(sample.cells)), classes)
 
     def of_each_class(_: Judged, sample: ManyClassSample, model: Model) -> Model:
         table = per_class(sample, classes[:-1] if sample.context.no_answer else classes)
@@ -36,23 +36,35 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
     return study.each(evaluation, MulticlassSample, of_many)
 
 
-def _with_confusion(model: Model, confusion: Array, classes: Sequence[str]) -> Model:
-    support, counted = confusion.sum(axis=1), np.allclose(confusion, confusion.round(), rtol=0, atol=1e-9)
+def _with_confusion(model: Model, confusion: Confusion, classes: Sequence[str]) -> Model:
+    (truth, predicted, mass), k = confusion, len(classes)
+    support = np.bincount(truth, mass, k)
+    mass = mass.round().astype(np.int64) if np.allclose(mass, mass.round(), rtol=0, atol=1e-9) else mass
+    if k > _MOST_IN_A_FULL_MATRIX:
+        model = replace(
+            model, confusion_cells=list(zip(truth.tolist(), predicted.tolist(), mass.tolist(), strict=True))
+        )
+    else:
+        matrix = np.zeros((k, k), mass.dtype)
+        matrix[truth, predicted] = mass
+        model = replace(model, confusion=matrix.tolist())
     return replace(
         model,
-        confusion=(confusion.round().astype(np.int64) if counted else confusion).tolist(),
         support=dict(zip(classes, map(whole, support), strict=True)),
         trivial_prediction=classes[int(support.argmax())],
     )
 
 
 def per_class(sample: ManyClassSample, classes: Sequence[str]) -> dict[str, Metrics]:
-    table = {}
+    table, by_cells = {}, dict[object, Metrics]()
     for k, label in enumerate(classes):
         labelled = sample.labels_of(k)
         scored = sample.scored_classes[k] if sample.has("scores") else labelled
-        table[label] = {metric.id: metric.estimate(labelled) for metric in PER_CLASS}
-        table[label] |= {metric.id: metric.estimate(scored) for metric in (ROC_AUC, AVERAGE_PRECISION)}
+        # Of thousands of small classes, most have the same four counts as another.
+        key = tuple(labelled.cells) if sample.weighting.independent else k
+        if key not in by_cells:
+            by_cells[key] = {metric.id: metric.estimate(labelled) for metric in PER_CLASS}
+        table[label] = by_cells[key] | {metric.id: metric.estimate(scored) for metric in (ROC_AUC, AVERAGE_PRECISION)}
     return table
 
 
@@ -63,8 +75,7 @@ def weakest_classes(table: dict[str, Metrics]) -> list[str]:
 
 
 def most_confused(sample: MulticlassSample, classes: Sequence[str]) -> list[Confused]:
-    truth, predicted = np.nonzero(sample.confusion * ~np.eye(len(classes), dtype=bool))
-    counts = sample.confusion[truth, predicted]
+    truth, predicted, counts = (own[sample.confusion.truth != sample.confusion.predicted] for own in sample.confusion)
     shares = counts / sample.cells.positives[truth]
     worst = np.lexsort((-shares, -counts))[:_MOST_CONFUSED]
     return [Confused(classes[truth[i]], classes[predicted[i]], counts[i], shares[i]) for i in worst]

@@ -26,31 +26,25 @@ def peer_python(name: str) -> str:
     return str(folder / "bin" / "python")
 
 
-def commands(path: str) -> list[list[str]]:
-    peers = [[peer_python(name), str(HERE / "peer_reports" / f"with_{name}.py"), path] for name in PEERS]
-    return [[REPORTGEN, path, "-o", "report.html"], [REPORTGEN, path], *peers]
+def commands(path: str, rows: int) -> list[list[str]]:
+    """Evidently takes minutes on more than a million rows, so it is left out there."""
+    names = list(PEERS)[: 2 if rows <= 10**6 else 1]
+    peers = [[peer_python(name), str(HERE / "peer_reports" / f"with_{name}.py"), path] for name in names]
+    return [[REPORTGEN, path], [REPORTGEN, path, "--brief"], [REPORTGEN, path, "-o", "report.html"], *peers]
 
 
 def main(sizes: list[int]) -> None:
-    print_row("Rows", "HTML", "HTML, PDF, JSON", "Peak memory", "sklearn-evaluation", "Evidently")
-    print_row(*["--:"] * 6)
-    for command in commands(in_own_process("inputs.binary_csv(1000)")):
+    print_row("Rows", "HTML, PDF, JSON", "With `--brief`", "HTML", "Peak memory", "sklearn-evaluation", "Evidently")
+    print_row(*["--:"] * 7)
+    for command in commands(in_own_process("inputs.binary_csv(1000)"), 1000):
         once(command, NO_TELEMETRY)
     for rows in sizes:
-        contenders = commands(in_own_process(f"inputs.binary_csv({rows})"))
+        contenders = commands(in_own_process(f"inputs.binary_csv({rows})"), rows)
         rounds = [[once(command, NO_TELEMETRY) for command in contenders] for _ in range(5 if rows <= 10**6 else 3)]
-        html, everything, *peers = (median(list(timings)) for timings in zip(*rounds, strict=True))
-        theirs = [
-            f"{peer.seconds:.2f} s ({peer.seconds / html.seconds:.1f}×, {peer.seconds / everything.seconds:.1f}×)"
-            for peer in peers
-        ]
-        print_row(
-            f"{rows:,}",
-            f"{html.seconds:.2f} s",
-            f"{everything.seconds:.2f} s",
-            f"{everything.gigabytes:.2f} GB",
-            *theirs,
-        )
+        timings = [median(list(own)) for own in zip(*rounds, strict=True)]
+        ours = [f"{own.seconds:.2f} s ({timings[3].seconds / own.seconds:.2f}×)" for own in timings[:3]]
+        theirs = [f"{peer.seconds:.2f} s" for peer in timings[3:]]
+        print_row(f"{rows:,}", *ours, f"{timings[0].gigabytes:.2f} GB", *[*theirs, ""][:2])
 
 
 if __name__ == "__main__":

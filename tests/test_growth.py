@@ -79,3 +79,11 @@ def test_long_labels_are_short_and_distinct_on_the_page_and_whole_in_the_json():
 def test_labels_that_no_cut_tells_apart_are_numbered():
     labels = ["a" * 200 + first + "b" * 200 + second + "c" * 200 for first in "xy" for second in "xy"]
     assert len(set(shortened([*labels, labels[0]], 100))) == 4
+
+
+def test_models_that_take_a_thread_each_give_the_same_bytes(monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
+    truth, scores = binary(600)[0], {f"m{at}": binary(600, seed=at)[1] for at in range(6)}
+    alone = reportgen.evaluate(truth, scores, by={"site": np.arange(600) % 3}).formats.json
+    monkeypatch.setattr("reportgen.stats.parallel._WORTH_THREADS", 1)
+    assert reportgen.evaluate(truth, scores, by={"site": np.arange(600) % 3}).formats.json == alone

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import jsonschema
+import numpy as np
 import pytest
 
 import reportgen
@@ -71,3 +72,20 @@ def test_what_cannot_be_rendered_again_is_refused(tmp_path, change, options, say
     (tmp_path / "r.json").write_text(json.dumps(json.loads(REPORTS[0].read_bytes()) | change))
     with pytest.raises(reportgen.InputError, match=says):
         reportgen.evaluate(tmp_path / "r.json", **options)
+
+
+def test_a_stored_history_with_levels_and_slices_is_continued(tmp_path):
+    shutil.copytree(FIXTURES / "history-v1-levels", tmp_path, dirs_exist_ok=True)
+    truth, scores = binary(2000, seed=9)
+    options = {"name": "nightly", "by": {"site": np.arange(2000) % 2}, "require": "roc_auc >= previous - 0.05"}
+    evaluation = reportgen.evaluate(truth, scores, history=tmp_path, **options).evaluation
+    last = json.loads(max((FIXTURES / "history-v1-levels").iterdir()).read_bytes())
+    level = last["models"][0]["metrics"]["roc_auc"]["value"]
+    assert (evaluation.history.earlier_runs, evaluation.history.unreadable) == (3, [])
+    assert evaluation.history.trends[0].levels["roc_auc"][-1].value == level
+
+
+def test_a_saved_report_can_be_made_brief_and_a_brief_one_whole(tmp_path):
+    reportgen.evaluate(*binary(), brief=True).save(tmp_path / "r.json")
+    whole, brief = (reportgen.evaluate(tmp_path / "r.json", brief=own).formats.render(".html") for own in (False, True))
+    assert (b'id="guide"' in whole, b'id="guide"' in brief) == (True, False)

@@ -112,9 +112,15 @@ def _target(voice: Voice) -> Iterator[str]:
         "test": cited(voice, test),
         "model": strong(e.subject.name),
     }
-    yield voice(f"verdict.target.{kind}_{outcome}", **numbers)
-    if voice.task.labels and not voice.task.one_label:
-        yield voice("verdict.any_label")
+    sentence = voice(f"verdict.target.{kind}_{outcome}", **numbers)
+    yield (
+        _continued(voice, sentence, "verdict.any_label") if voice.task.labels and not voice.task.one_label else sentence
+    )
+
+
+def _continued(voice: Voice, sentence: str, key: str) -> str:
+    """A caveat stays in its sentence, so that page one never has one without the other."""
+    return voice(key, sentence=sentence.removesuffix(voice("words.stop")))
 
 
 def _association(voice: Voice) -> Iterator[str]:
@@ -214,4 +220,4 @@ def _since_earlier_runs(voice: Voice) -> Iterator[str]:
     else:
         return
     changed = (trend.data_changed and trend.rows_were_fixed) or trend.changed_settings
-    yield voice("verdict.change.in_doubt", sentence=sentence.removesuffix(voice("words.stop"))) if changed else sentence
+    yield _continued(voice, sentence, "verdict.change.in_doubt") if changed else sentence

@@ -214,6 +214,11 @@ def test_the_decision_figure_draws_each_value_and_its_paired_gap():
     assert segments(sheet, 1, SECOND)[0, [0, 2]] == approx([gap.low, gap.high])
 
 
+def test_the_decision_figure_of_several_models_says_that_its_gaps_are_not_adjusted():
+    assert "its own pair" in figures(reportgen.evaluate(Y, {"a": P, "b": Q, "c": P * Q}))["decision"].note
+    assert PAIR["decision"].note == ""
+
+
 def test_each_model_has_its_own_confusion_matrix_and_slices_stand_worst_first():
     assert {str(count) for count in metrics.confusion_matrix(Y, Q >= 0.5).ravel()} <= set(
         texts(figures(TWO, "b")["confusions"])

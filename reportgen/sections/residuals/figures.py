@@ -25,7 +25,7 @@ def residuals(voice: Canvas) -> Sheet | None:
     shown = voice.model
     if (errors := shown.residuals) is None:
         return None
-    sheet, (fit, by_prediction) = grid(voice, 2, 2, titled=True, left=48, most=140)
+    sheet, (fit, by_prediction) = grid(voice, 2, 2, titled=True, left=48, most=118 if voice.narrow else 140)
     colour, words = pen_of(voice, shown.name).colour, "figures.residuals"
     fit.title(voice(f"{words}.fit"))
     by_prediction.title(voice(f"{words}.by_prediction"))

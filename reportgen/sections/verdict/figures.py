@@ -37,7 +37,8 @@ def decision(voice: Canvas) -> Sheet | None:
         sheet.key.append(
             KeyEntry(voice("figures.differences.margin", margin=digits.plain(abs(facets[-1].margin))), MARGIN)
         )
-    sheet.note = foremost_note(voice, MOST_MODELS)
+    unadjusted = voice("figures.decision.unadjusted") * (len(e.models) > 2 and not rests_on_ranks(e))
+    sheet.note = voice("words.gap").join(filter(None, [unadjusted, foremost_note(voice, MOST_MODELS)]))
     return sheet
 
 

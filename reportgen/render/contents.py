@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from reportgen.analysis.association import ASSOCIATION_TESTS
 from reportgen.analysis.verdict import best_first
+from reportgen.figures.models import MOST_LINES
 from reportgen.results import Evaluation, Model, Slice, Tally, Test
 from reportgen.sections import COMPARISON, sections_of
 from reportgen.sections.selection import (
@@ -21,7 +22,7 @@ from reportgen.tasks import task_of
 
 class Contents:
     MOST_CHANGED_PARTS = 24
-    MOST_ON_PAPER = 12
+    MOST_ON_PAPER = MOST_LINES
     MOST_DATASETS = 40
 
     def __init__(self, evaluation: Evaluation, on_paper: bool = False) -> None:

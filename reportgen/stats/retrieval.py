@@ -132,6 +132,7 @@ def at_least_one(total: Array, good: Array, drawn: Array | int) -> Array:
     return np.where(drawn > bad, 1.0, 0.0 - np.expm1(none))
 
 
+USUAL_K = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 AT_K = ("ndcg", "precision_at_k", "recall_at_k", "hit_at_k")
 METRICS = ("ndcg", "map", "mrr", "precision_at_k", "recall_at_k", "hit_at_k")
 

@@ -22,10 +22,9 @@ from reportgen.reading.table.inputs import Input
 from reportgen.reading.vocabulary import LOWER_IS_BETTER, parse_name
 from reportgen.reading.wording import some
 from reportgen.results import Measure, Note
-from reportgen.stats.retrieval import at_least_one
+from reportgen.stats.retrieval import USUAL_K, at_least_one
 
 _MOST_GRADES = 12
-_OTHER_K = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 @dataclass(frozen=True)
@@ -182,7 +181,7 @@ def _cutoffs(tried: Sequence[Array], scale: Measure, options: Options, notes: li
     if not passes or (options.k is None and fewest < 2):
         return None
     k = options.k or fewest
-    return Cutoffs(k, tuple(sorted({k, fewest, *(own for own in _OTHER_K if own < fewest)})), ("pass_at_k",))
+    return Cutoffs(k, tuple(sorted({k, fewest, *(own for own in USUAL_K if own < fewest)})), ("pass_at_k",))
 
 
 def _pass_curve(tried: Array, passed: Array, ks: Sequence[int]) -> Array:

@@ -26,10 +26,9 @@ from reportgen.reading.wording import quoted
 from reportgen.results import Note
 from reportgen.stats.codes import first_repeated, rows_by_code
 from reportgen.stats.parallel import spread
-from reportgen.stats.retrieval import AT_K, METRICS, Judgements, Results, Ties
+from reportgen.stats.retrieval import AT_K, METRICS, USUAL_K, Judgements, Results, Ties
 
 DEFAULT_K = 10
-_OTHER_K = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ def retrieval_plan(inputs: Sequence[Input], truths: Input | None, options: Optio
         if (count := int(np.count_nonzero(judged & (own.results.sizes == 0))))
     ]
     k, deepest = options.k or DEFAULT_K, max(int(own.results.sizes.max()) for own in scored)
-    cutoffs = Cutoffs(k, tuple(sorted({k, *(own for own in _OTHER_K if own <= deepest)})), AT_K)
+    cutoffs = Cutoffs(k, tuple(sorted({k, *(own for own in USUAL_K if own <= deepest)})), AT_K)
     ids = sorted(METRICS, key=lambda id: id != options.metric)
     # The order of a search engine's own results says little of its skill, which lies in having found them.
     by_chance = same_candidates and truths is None and not any(ranked.lists for ranked in tables)

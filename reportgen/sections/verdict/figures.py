@@ -5,20 +5,18 @@ from reportgen.figures.canvas import Canvas
 from reportgen.figures.forest import ABSENT, MARGIN, Facet, draw_facet, forest_panels
 from reportgen.figures.labels import shortened
 from reportgen.figures.layout import padded
-from reportgen.figures.models import foremost_note, pen_of, trivial_key
+from reportgen.figures.models import MOST_LINES, foremost_note, pen_of, trivial_key
 from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import KeyEntry
 from reportgen.language import digits
 from reportgen.results import Estimate, Evaluation
-
-MOST_MODELS = 12
 
 
 def decision(voice: Canvas) -> Sheet | None:
     e = voice.evaluation
     if len(e.models) == 1:
         return None if voice.task.positive_class else _alone(voice)
-    shown = {model.name for model in e.choices[:MOST_MODELS]}
+    shown = {model.name for model in e.choices[:MOST_LINES]}
     models = [
         model for model in best_first(e.models, e.primary_metric, e.verdict.direction, e.ranking) if model.name in shown
     ]
@@ -38,7 +36,7 @@ def decision(voice: Canvas) -> Sheet | None:
             KeyEntry(voice("figures.differences.margin", margin=digits.plain(abs(facets[-1].margin))), MARGIN)
         )
     unadjusted = voice("figures.decision.unadjusted") * (len(e.models) > 2 and not rests_on_ranks(e))
-    sheet.note = voice("words.gap").join(filter(None, [unadjusted, foremost_note(voice, MOST_MODELS)]))
+    sheet.note = voice("words.gap").join(filter(None, [unadjusted, foremost_note(voice, MOST_LINES)]))
     return sheet
 
 

@@ -46,6 +46,8 @@ class Helpers:
         return self
 
     def start(self, module: str) -> None:
+        if module in self._processes:
+            return
         # Forking is safe until a thread has started. On macOS it never is, so that spawns.
         context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         self._connections[module], theirs = context.Pipe()
@@ -54,12 +56,15 @@ class Helpers:
         self._processes[module] = process
         theirs.close()
 
-    def __exit__(self, *_: object) -> None:
-        for process in self._processes.values():
+    def stop(self, module: str) -> None:
+        if process := self._processes.pop(module, None):
             process.kill()
             process.join()
-        for connection in self._connections.values():
-            connection.close()
+            self._connections.pop(module).close()
+
+    def __exit__(self, *_: object) -> None:
+        for module in list(self._processes):
+            self.stop(module)
 
     def __call__(self, module: str, function: str, *arguments: object) -> Callable[[], Any]:
         with self._alive(module):

@@ -20,11 +20,11 @@ from reportgen.render.running import PAGES, PDF
 _INTERRUPTED = 130
 
 
-def run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) -> int:
+def run(files: Sequence[object], given: Mapping[str, object], dry_run: bool, helpers: Helpers) -> int:
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", MissingGlyphWarning)
-            code = _run(*with_config(files, given), dry_run)
+            code = _run(*with_config(files, given), dry_run, helpers)
         for warning in caught:
             if warning.category is MissingGlyphWarning or os.environ.get("REPORTGEN_DEBUG"):
                 _complain(str(warning.message))
@@ -51,46 +51,47 @@ def _complain(message: str) -> None:
     print(f"reportgen: {printable(message)}", file=sys.stderr)
 
 
-def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool) -> int:
+def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool, helpers: Helpers) -> int:
     options = parse_options(given)
     if not files:
         raise InputError("Give at least one prediction file. See reportgen --help.")
     wanted = options.output or ["."]
     suffixes = set() if dry_run else {path.suffix.lower() for path in output_paths(wanted)}
-    with Helpers() as helpers:
-        if ".pdf" in suffixes:
-            helpers.start(PDF)
-        defer_numpys_tools()
-        if suffixes & {".html", ".pdf"}:
-            # Both processes need these, and neither starts a thread. Arrow, which does, comes after the fork.
-            import_module("reportgen.sections")
-            helpers.start(PAGES)
-        from reportgen.api import Job
-        from reportgen.cli.terminal import Terminal
-        from reportgen.failure import recording_failure
-        from reportgen.saved import blaming
+    if ".pdf" in suffixes:
+        helpers.start(PDF)
+    else:
+        helpers.stop(PDF)
+    defer_numpys_tools()
+    if suffixes & {".html", ".pdf"}:
+        # Both processes need these, and neither starts a thread. Arrow, which does, comes after the fork.
+        import_module("reportgen.sections")
+        helpers.start(PAGES)
+    from reportgen.api import Job
+    from reportgen.cli.terminal import Terminal
+    from reportgen.failure import recording_failure
+    from reportgen.saved import blaming
 
-        with nullcontext() if dry_run else recording_failure(given):
-            job = Job(files, given)
-            terminal = Terminal(options)
-            outputs = job.outputs(wanted)
-            with terminal.busy("reading"):
-                source = job.read()
-            if dry_run:
-                terminal.show_reading(source)
-                return 0
-            with terminal.busy("analysing"):
-                report = job.report(source, helpers)
-        del source
-        # Worded first, so that nothing is left to go wrong once the files are in place.
-        with blaming(report.saved_as):
-            message = terminal.message(report.formats.voice, outputs)
-        try:
-            with terminal.busy("writing"):
-                job.commit(report, outputs)
-        except OutputError as error:
-            if error.written:
-                terminal.show(terminal.message(report.formats.voice, error.written))
-            raise
-        terminal.show(message)
+    with nullcontext() if dry_run else recording_failure(given):
+        job = Job(files, given)
+        terminal = Terminal(options)
+        outputs = job.outputs(wanted)
+        with terminal.busy("reading"):
+            source = job.read()
+        if dry_run:
+            terminal.show_reading(source)
+            return 0
+        with terminal.busy("analysing"):
+            report = job.report(source, helpers)
+    del source
+    # Worded first, so that nothing is left to go wrong once the files are in place.
+    with blaming(report.saved_as):
+        message = terminal.message(report.formats.voice, outputs)
+    try:
+        with terminal.busy("writing"):
+            job.commit(report, outputs)
+    except OutputError as error:
+        if error.written:
+            terminal.show(terminal.message(report.formats.voice, error.written))
+        raise
+    terminal.show(message)
     return 0 if report.passed or not options.require else 1

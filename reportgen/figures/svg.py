@@ -19,11 +19,12 @@ _FEW_POINTS = 20
 _UNSEEN = 0.2
 _COMMANDS = {int(Path.MOVETO): "M", int(Path.LINETO): "L"}
 _ANCHORS = {"left": ' text-anchor="start"', "center": "", "right": ' text-anchor="end"'}
+_TURN = np.linspace(0, 2 * np.pi, 20, endpoint=False)
 _MARKERS = {
-    "D": "m0 -{r}l{r} {r}l-{r} {r}l-{r} -{r}z",
-    "<": "m-{r} 0l{d} -{r}v{d}z",
-    ">": "m{r} 0l-{d} -{r}v{d}z",
-    "o": "m-{r} 0a{r} {r} 0 1 0 {d} 0a{r} {r} 0 1 0 -{d} 0z",
+    "D": np.array([(0, -1), (1, 0), (0, 1), (-1, 0)]),
+    "<": np.array([(-1, 0), (1, -1), (1, 1)]),
+    ">": np.array([(1, 0), (-1, -1), (-1, 1)]),
+    "o": np.column_stack([np.cos(_TURN), np.sin(_TURN)]),
 }
 
 
@@ -60,9 +61,11 @@ class Mark(NamedTuple):
     def element(self, points: Array, box: Box) -> str:
         """From the same points on the sheet, as far as they lie in the box."""
         pen = self.pen
-        if self.kind in ("markers", "dots"):
-            shape = _MARKERS[self.marker].format(r=pen.width / 2, d=pen.width) if self.marker else "h.01"
-            path = "".join(f"M{x:g} {y:g}{shape}" for x, y in points[_inside(points, box)].round(1).tolist())
+        if self.kind == "dots":
+            path = "".join(f"M{x:g} {y:g}h.01" for x, y in points[_inside(points, box)].round(1).tolist())
+        elif self.kind == "markers":
+            shapes = points[_inside(points, box)][:, None] + _MARKERS[self.marker] * pen.width / 2
+            path = "".join("M" + "L".join(f"{x:g} {y:g}" for x, y in own) + "z" for own in shapes.round(2).tolist())
         else:
             path = _outline(points, box, self.kind == "fill") if points.size else ""
         if self.kind == "fill":

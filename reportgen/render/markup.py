@@ -2,7 +2,6 @@
 
 import base64
 import re
-from collections.abc import Sequence
 from html import escape
 
 from markupsafe import Markup
@@ -11,6 +10,7 @@ from reportgen.figures.style import KeyEntry
 from reportgen.language.printable import END_STRONG, STRONG, unmarked
 from reportgen.options import DECLARATIONS, flag
 
+FIGURE_TYPE = "image/svg+xml;drawn-by=reportgen"
 _FLAG = re.compile(rf"(?<![\w-])(?:{'|'.join(map(flag, DECLARATIONS))})(?![\w-])")
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|$~#!@:]")
 
@@ -65,16 +65,5 @@ def inline_picture(svg: str, alt: str) -> Markup:
 
 
 def linked_picture(svg: str, alt: str) -> Markup:
-    """Twice as quick to print as inline SVG."""
-    return Markup('<img src="{}" alt="{}">').format(data_uri(svg.encode(), "image/svg+xml"), unmarked(alt))
-
-
-def under(rows: str, heads: Sequence[str]) -> Markup:
-    """Each cell of our own rows with its column's heading, which a phone shows in the place of the table's head."""
-    labels = [escape(unmarked(Markup.escape(head).striptags())) for head in heads]
-
-    def labelled(row: re.Match[str]) -> str:
-        own = iter(labels)
-        return re.sub(r"<t[dh]\b", lambda cell: f'{cell[0]} data-head="{next(own, "")}"', row[0])
-
-    return Markup(re.sub(r"<tr.*?</tr>", labelled, rows, flags=re.DOTALL))
+    """Marked as ours, for the PDF to paint itself."""
+    return Markup('<img src="{}" alt="{}">').format(data_uri(svg.encode(), FIGURE_TYPE), unmarked(alt))

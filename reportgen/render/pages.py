@@ -19,7 +19,8 @@ from reportgen.language.catalogue import TEMPLATES, catalogue
 from reportgen.language.printable import printable, strong, unmarked
 from reportgen.language.voice import Voice, Words, as_label
 from reportgen.options import Options
-from reportgen.render import assets, captions, findings, gates, markup, reading
+from reportgen.render import assets, captions, findings, gates, markup, reading, tables
+from reportgen.render.bytecode import OwnBytecode
 from reportgen.render.contents import Contents
 from reportgen.render.cost_table import cost_rows, threshold_text
 from reportgen.render.explanations import anchor_of, explain_metric, explain_test, meaning, short_name
@@ -58,13 +59,15 @@ def _environment(folder: str | None, suffix: str) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         optimized=False,
+        bytecode_cache=OwnBytecode(suffix),
     )
     environment.filters |= {
         "formula": markup.formula,
         "label": as_label,
         "test_name": short_name,
         "anchor": anchor_of,
-        "under": markup.under,
+        "under": tables.under,
+        "column_widths": tables.column_widths,
         "strong": strong,
         "unmarked": unmarked,
         "plain": digits.plain,

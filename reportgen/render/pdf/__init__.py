@@ -1,22 +1,28 @@
-"""The print page as tagged PDF/A-3b, with the report's JSON attached."""
+"""The print page as tagged PDF/A-3b, with the report's JSON attached.
+
+This package reaches under WeasyPrint's public interface, which is why pyproject.toml holds it to one major version.
+"""
 
 import contextlib
 import hashlib
 import sys
 import threading
-import zlib
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from reportgen.errors import OutputError
-from reportgen.render import assets, conformance
+from reportgen.render import assets
+from reportgen.render.pdf import conformance
 
 _INSTALL = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-x86_64-pango in MSYS2",
 }
 _INSTALL_ON_LINUX = "apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+_ARCHIVAL = {"pdf_variant": "pdf/a-3b", "pdf_version": "1.7", "output_intent": "srgb", "pdf_tags": True}
+_PAGE_NUMBER = "000"
+"""What print.css puts after each link of the contents."""
 _BRIEF_PAGES = 2
 _SMALLER_TYPE = (8.6, 7.4, 6.2, 5)
 _ONE_AT_A_TIME = threading.Lock()
@@ -49,6 +55,10 @@ def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, list[str]]:
     """The document, and the characters that no font had."""
     with _ONE_AT_A_TIME:
         weasyprint = _load_weasyprint()
+        from reportgen.render.pdf.file import written
+        from reportgen.render.pdf.pictures import Images
+        from reportgen.render.pdf.source import Source
+
         fetcher, moment = _fetcher(weasyprint), datetime.fromisoformat(created)
         data = weasyprint.Attachment(
             string=json,
@@ -58,23 +68,19 @@ def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, list[str]]:
             relationship="Source",
             url_fetcher=fetcher,
         )
-        missing: set[int] = set()
-
-        def finish(document: Any, objects: Any) -> None:
-            missing.update(character for font in document.fonts.values() for character in font.missing)
-            conformance.repair(objects)
-            _compress(objects)
-
-        options = {"pdf_variant": "pdf/a-3b", "pdf_tags": True, "full_fonts": not page.large_fonts}
-        options |= {"attachments": [data], "pdf_identifier": hashlib.sha256(json).hexdigest()[:32].encode()}
+        options = weasyprint.DEFAULT_OPTIONS | _ARCHIVAL
+        options |= {"full_fonts": not page.large_fonts, "attachments": [data], "cache": Images()}
         fonts = weasyprint.text.fonts.FontConfiguration()
 
         def lay_out(html: str) -> Any:
-            return weasyprint.HTML(string=html, url_fetcher=fetcher).render(fonts, **options)
+            return Source(html, fetcher).render(fonts, **options)
 
         document = _brief(page.html, lay_out) if page.brief else lay_out(page.html)
-        content = document.write_pdf(finisher=finish, **options)
-    return content, [f"U+{character:04X}" for character in sorted(missing)]
+        _number_the_contents(document)
+        objects = weasyprint.pdf.generate_pdf(document, None, 1, **options)
+        conformance.repair(objects)
+        missing = {character for font in document.fonts.values() for character in font.missing}
+    return written(objects, hashlib.sha256(json).digest()[:16]), [f"U+{character:04X}" for character in sorted(missing)]
 
 
 def _brief(html: str, lay_out: Callable[[str], Any]) -> Any:
@@ -91,12 +97,14 @@ def _brief(html: str, lay_out: Callable[[str], Any]) -> Any:
     return document
 
 
-def _compress(objects: Any) -> None:
-    """WeasyPrint would take zlib's highest level, which is five times as slow and saves a tenth."""
-    for stream in objects.objects:
-        if getattr(stream, "compress", False) and all(isinstance(part, bytes) for part in stream.stream):
-            stream.stream, stream.compress = [zlib.compress(b"\n".join(stream.stream), 3)], False
-            stream.extra["Filter"] = "/FlateDecode"
+def _number_the_contents(document: Any) -> None:
+    """With CSS's `target-counter`, WeasyPrint would lay out the page that holds the contents three times."""
+    numbers = {f"#{name}": at + 1 for at, page in reversed(list(enumerate(document.pages))) for name in page.anchors}
+    for page in document.pages:
+        for box in page._page_box.descendants(placeholders=True):
+            if box.element_tag == "a::after" and getattr(box, "text", None) == _PAGE_NUMBER:
+                box.text = box.pango_layout.text = str(numbers.get(box.element.get("href"), ""))
+                box.position_x += box.width * (1 - len(box.text) / len(_PAGE_NUMBER))
 
 
 def _fetcher(weasyprint: Any) -> Any:

@@ -13,7 +13,7 @@ from reportgen.metrics import labels
 from reportgen.metrics.record import Metric
 from reportgen.metrics.regression import MAE, MSE, RMSE
 from reportgen.metrics.samples import BinarySample, Sample
-from reportgen.predictions import PAIRED_VIEW, Array
+from reportgen.predictions import PAIRED_VIEW, Array, Rows
 from reportgen.results import Estimate, Test, replace
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.paired import cochran_q, holm, mcnemar_p, wilcoxon
@@ -22,6 +22,7 @@ from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Weighting, critical_value, two_sided_p
 
 Pair = tuple[list[str], Sample, Sample]
+_COUNTED_FROM = 20_000
 
 
 def aligned(first: Judged, second: Judged) -> bool:
@@ -49,6 +50,21 @@ def shared_samples(first: Judged, second: Judged) -> tuple[Sample, Sample] | Non
         return first.sample, second.sample
     shared = shared_rows(first, second)
     return shared and (first.sample.on(first.rows[shared[0]]), second.sample.on(second.rows[shared[1]]))
+
+
+def counted_labels(first: Sample, second: Sample) -> tuple[Sample, Sample]:
+    """Many plain yes-or-no rows as the eight kinds that two models' labels make, with the count of each."""
+    if not (isinstance(first, BinarySample) and isinstance(second, BinarySample)) or len(first.rows) < _COUNTED_FROM:
+        return first, second
+    if not first.weighting.independent or first.weighting.mass is not None or first.rows.summary:
+        return first, second
+    a, b, both = first.cells, second.cells, first.predicted & second.predicted
+    tp = np.count_nonzero(both & first.truth)
+    classes = ((a.tn, a.fp, b.fp, np.count_nonzero(both) - tp), (a.fn, a.tp, b.tp, tp))
+    counts = np.array([(cleared - by_b + n, by_b - n, by_a - n, n) for cleared, by_a, by_b, n in classes]).ravel()
+    kinds = np.flatnonzero(counts)
+    own, other = (Rows(kinds >= 4, kinds & bit > 0, counts=counts[kinds]) for bit in (2, 1))
+    return first.on(own), second.on(other)
 
 
 def with_holm(tests: Sequence[Test], baseline: str | None, pairs: int = 0) -> list[Test]:
@@ -124,6 +140,8 @@ def tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:
     ]
     if metric is RMSE:
         return [_through_squares(test, *pair[1:]) for test, pair in zip(tests_of(MSE, pairs), pairs, strict=True)]
+    if metric.of_cells:
+        pairs = [(names, *counted_labels(first, second)) for names, first, second in pairs]
     samples = list(dict.fromkeys(sample for _, *both in pairs for sample in both))
     values = sum(len(sample.rows) for sample in samples)
 

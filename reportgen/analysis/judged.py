@@ -1,9 +1,10 @@
 """A model made ready for analysis: its rows have predicted labels, and each case counts once."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,11 +16,14 @@ from reportgen.options import Options
 from reportgen.predictions import Array, ModelPredictions, Predictions, Rows
 from reportgen.results import Estimate, Metrics, ThresholdRule
 from reportgen.stats.codes import rows_by_code
+from reportgen.stats.parallel import THREADS, spread
 from reportgen.stats.undefined import Undefined
 from reportgen.tasks import task_of
 from reportgen.tasks.binary import BINARY
 from reportgen.tasks.record import Task
 from reportgen.threshold_rules import Aim
+
+R = TypeVar("R")
 
 _RESAMPLE_PARTS_BELOW = 1000
 _MOST_ROWS_TO_EXPAND = 1_000_000
@@ -127,6 +131,11 @@ class Judged:
         shift = mean - pooled.value
         low, high = metric.within_range(pooled.low + min(shift, 0)), metric.within_range(pooled.high + max(shift, 0))
         return Estimate(mean, low, high, pooled.method)
+
+
+def over_models(work: Callable[[Judged], R], models: Sequence[Judged]) -> list[R]:
+    """Many models take a thread each. Few share out the work within each, which takes less memory."""
+    return spread(work, models, len(models[0].rows) if len(models) > THREADS else 0)
 
 
 def influence_of(model: Judged, metric: Metric) -> Array | None:

@@ -5,6 +5,7 @@ import scipy
 
 from reportgen.analysis.estimates import rounded
 from reportgen.metrics.labels import PRECISION
+from reportgen.metrics.probabilities import logits
 from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Array
 from reportgen.results import CalibrationBin, Estimate, RiskCurve
@@ -32,7 +33,7 @@ def risk_curve(sample: BinarySample, points: int = 40) -> RiskCurve:
             2 * _fine_bin(sample.scores[part]) + sample.truth[part],
             None if weighting.mass is None else weighting.mass[part],
         )
-        scores = sample.scores[part] * (1 if mass is None else mass)
+        scores = sample.scores[part] if mass is None else sample.scores[part] * mass
         return np.array([np.bincount(codes, own, 2 * _FINE_BINS) for own in (mass, scores)])
 
     masses, sums = sum_over_chunks(of_chunk, len(sample.rows)).reshape(2, _FINE_BINS, 2)
@@ -64,8 +65,7 @@ def risk_curve(sample: BinarySample, points: int = 40) -> RiskCurve:
 
 
 def _fine_bin(scores: Array) -> Array:
-    steps = (np.clip(scipy.special.logit(scores), -_REACH, _REACH) + _REACH) * (_FINE_BINS / 2 / _REACH)
-    return np.minimum(steps.astype(np.intp), _FINE_BINS - 1)
+    return np.clip((logits(scores) + _REACH) * (_FINE_BINS / 2 / _REACH), 0, _FINE_BINS - 1).astype(np.intp)
 
 
 def _groups(sample: BinarySample, filled: Array, sums: Array, information: Array) -> list[CalibrationBin]:

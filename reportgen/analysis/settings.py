@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from reportgen.analysis.judged import Judged
+from reportgen.analysis.judged import Judged, over_models
 from reportgen.errors import InputError, did_you_mean
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import Context
@@ -129,4 +129,4 @@ def key_metrics(models: Sequence[Judged], predictions: Predictions, options: Opt
 def _can_be_primary(metric: Metric, models: Sequence[Judged], predictions: Predictions) -> bool:
     if metric.needs == "labels":
         return True
-    return predictions.design != "leave_one_out" and all(metric.defined(model.sample) for model in models)
+    return predictions.design != "leave_one_out" and all(over_models(lambda own: metric.defined(own.sample), models))

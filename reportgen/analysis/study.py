@@ -6,7 +6,7 @@ from typing import TypeVar, cast
 
 from reportgen.analysis import benchmark
 from reportgen.analysis.folds import fold_results
-from reportgen.analysis.judged import Judged, held_out_points, judge_all
+from reportgen.analysis.judged import Judged, held_out_points, judge_all, over_models
 from reportgen.analysis.persistence import allowing_for_time
 from reportgen.analysis.provenance import created, versions
 from reportgen.analysis.rules import parse_rules
@@ -19,11 +19,9 @@ from reportgen.metrics.samples import Sample
 from reportgen.options import Options
 from reportgen.predictions import Predictions
 from reportgen.results import SCHEMA_VERSION, Evaluation, Model, Presentation, Settings, replace
-from reportgen.stats.parallel import THREADS, spread
 from reportgen.tasks import task_of
 from reportgen.tasks.record import Task
 
-R = TypeVar("R")
 S = TypeVar("S", bound=Sample)
 
 
@@ -61,16 +59,11 @@ class Study:
         gated = [rule.metric for rule in parse_rules(self.options) if rule.column and rule.metric in self.task.metrics]
         return list(dict.fromkeys([*self.key, *(self.task.metrics[id] for id in gated)]))
 
-    def over_models(self, work: Callable[[Judged], R]) -> list[R]:
-        """Many models take a thread each. Few share out the work within each, which takes less memory."""
-        many = len(self.models) > THREADS
-        return spread(work, self.models, many * len(self.models[0].rows) if self.models else 0)
-
     def each(self, evaluation: Evaluation, kind: type[S], add: Callable[[Judged, S, Model], Model]) -> Evaluation:
         """The evaluation with `add` applied to each model, in any order, if their samples are of this kind."""
         if not self.models or not isinstance(self.models[0].sample, kind):
             return evaluation
-        added = self.over_models(lambda judged: add(judged, cast(S, judged.sample), evaluation.model(judged.name)))
+        added = over_models(lambda own: add(own, cast(S, own.sample), evaluation.model(own.name)), self.models)
         return replace(evaluation, models=added)
 
 
@@ -108,7 +101,7 @@ def core_evaluation(study: Study) -> Evaluation:
 
 def _compared(study: Study) -> Compared:
     primary, metrics = study.key[0], study.compared
-    models = study.over_models(lambda model: _measured(study, model))
+    models = over_models(lambda model: _measured(study, model), study.models)
     ranking, tests = benchmark.from_predictions(study.models, primary, study.options)
     if ranking is None:
         if study.predictions.design == "leave_one_out":

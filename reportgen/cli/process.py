@@ -59,7 +59,8 @@ def _open_standard_streams() -> None:
 def _keep_freed_memory() -> None:
     """glibc would hand each large array back to the system, and then fault in the pages of the next one anew."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
+        trim_threshold, mmap_threshold, most_arenas = -1, -3, -8
+        ctypes.CDLL(None).mallopt(most_arenas, 1)
         ctypes.CDLL(None).mallopt(trim_threshold, 2**27)
         ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
 

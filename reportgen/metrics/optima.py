@@ -1,6 +1,7 @@
 """Metrics that take the best threshold on the rows that they are measured on, and so flatter the model."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,9 +9,10 @@ from reportgen.metrics.areas import effective_classes
 from reportgen.metrics.labels import COST, YOUDEN_J, cheapest_constant
 from reportgen.metrics.means import effective_wilson, up_to
 from reportgen.metrics.record import NON_NEGATIVE, Interval, Metric, Terms, interval
-from reportgen.metrics.samples import BinarySample
-from reportgen.predictions import Rows
-from reportgen.stats.cells import gradient
+from reportgen.metrics.samples import BinarySample, Context
+from reportgen.predictions import Array, Rows
+from reportgen.stats.cells import Cells, gradient
+from reportgen.stats.hull import Hull
 from reportgen.stats.intervals import Bounds, covering
 from reportgen.stats.weighting import Influence
 
@@ -20,54 +22,72 @@ _SHARE_OF_BIAS_SEEN = 2 ** (2 / 3) - 1
 """The bias of a maximum over thresholds falls as n^(-2/3), and a resample shows only this share of it."""
 
 
-def _resamples(sample: BinarySample) -> list[BinarySample]:
-    """The binned rows, then Bayesian bootstrap draws of them."""
+OnCurves = Callable[[Cells, Context], Array]
+"""A metric's value on each of several ROC curves, given as cells of shape (curves, thresholds)."""
+
+
+def _resamples(sample: BinarySample) -> tuple[BinarySample, Array, Cells]:
+    """The binned rows, Bayesian bootstrap draws of their masses, and the curve of each draw."""
     r = sample.ranking
     thresholds = r.landmarks(_BINS_PER_CLASS)
     cells, (positives, negatives) = r.cells_at(thresholds), sample.once(effective_classes)
     mass = np.concatenate([np.diff(cells.tp), np.diff(cells.fp)])
-    truth = np.arange(len(mass)) < len(thresholds) - 1
-    rows = Rows(truth, scores=np.tile(thresholds[1:], 2), counts=mass)[mass > 0]
-    assert rows.counts is not None
+    truth, filled = np.arange(len(mass)) < len(thresholds) - 1, mass > 0
+    rows = Rows(truth, scores=np.tile(thresholds[1:], 2), counts=mass)[filled]
     worth = np.where(rows.truth, positives / r.positives, negatives / r.negatives)
-    draws = np.random.default_rng(sample.context.seed).standard_gamma(rows.counts * worth, (_RESAMPLES, len(rows)))
-    return [sample.on(Rows(rows.truth, scores=rows.scores, counts=m)) for m in (rows.counts, *((draws + 1e-9) / worth))]
+    drawn = np.zeros((_RESAMPLES, len(mass)))
+    rng = np.random.default_rng(sample.context.seed)
+    drawn[:, filled] = (rng.standard_gamma(mass[filled] * worth, (_RESAMPLES, len(rows))) + 1e-9) / worth
+    tp, fp = (np.pad(own.cumsum(axis=1), ((0, 0), (1, 0))) for own in np.split(drawn, 2, axis=1))
+    return sample.on(rows), drawn[:, filled], Cells(fp[:, -1:] - fp, fp, tp[:, -1:] - tp, tp)
 
 
-def _optimism(metric: Metric, sample: BinarySample) -> float:
+def _optimism(metric: Metric, sample: BinarySample, on_curves: OnCurves) -> float:
     """What resamples gain by choosing their own thresholds. Their linear part is only noise, and is taken off."""
-    binned, *drawn = sample.once(_resamples)
-    slopes = metric.influence_on(binned).per_row()
-    gains = [metric.value(resample) - resample.weighting.sum(slopes) for resample in drawn]
+    binned, masses, curves = sample.once(_resamples)
+    gains = on_curves(curves, sample.context) - (masses * metric.influence_on(binned).per_row()).sum(axis=1)
     return max(metric.sign * (float(np.mean(gains)) - metric.value(binned)), 0) / _SHARE_OF_BIAS_SEEN
 
 
-def _allowing_for_optimism(metric: Metric, sample: BinarySample, value: float, bounds: Bounds) -> tuple[Bounds, str]:
+def _allowing_for_optimism(metric: Metric, sample: BinarySample, bounds: Bounds, on_curves: OnCurves) -> Bounds:
     # Wilson's interval is short towards the end of the range, where a model without skill truly lies.
-    worse = -metric.sign * sample.z * math.sqrt(metric.variance(sample))
-    low, high = covering(bounds, (value + worse, value + worse))
-    optimism = _optimism(metric, sample)
-    return (low - optimism, high) if metric.direction == "higher" else (low, high + optimism), "influence_and_optimism"
+    worse = metric.value(sample) - metric.sign * sample.z * math.sqrt(metric.variance(sample))
+    (low, high), optimism = covering(bounds, (worse, worse)), _optimism(metric, sample, on_curves)
+    return (low - optimism, high) if metric.direction == "higher" else (low, high + optimism)
 
 
-def _bounded(whole_class: float) -> Interval:
+def _bounded(whole_class: float, on_curves: OnCurves) -> Interval:
     """`whole_class` is the most that the metric can lose by getting all rows of one class wrong."""
 
     @interval("influence_and_optimism")
     def compute(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
         mistake = whole_class / min(sample.once(effective_classes))
         bounds = effective_wilson(metric, sample, value, metric.range, mistake)
-        return _allowing_for_optimism(metric, sample, value, bounds)
+        return _allowing_for_optimism(metric, sample, bounds, on_curves), "influence_and_optimism"
 
     return compute
 
 
 @interval("influence_and_optimism")
 def _costly(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
-    dearest = max(sample.context.cost_fp, sample.context.cost_fn)
-    (low, high), method = _allowing_for_optimism(metric, sample, value, up_to(metric, sample, value, dearest))
+    cost_fp, cost_fn = sample.context.cost_fp, sample.context.cost_fn
+    bounds = up_to(metric, sample, value, max(cost_fp, cost_fn))
+    low, high = _allowing_for_optimism(metric, sample, bounds, _least_costs)
     # At any prevalence, one of the two constant answers costs no more than this.
-    return (low, min(high, 1 / (1 / sample.context.cost_fp + 1 / sample.context.cost_fn))), method
+    return (low, min(high, 1 / (1 / cost_fp + 1 / cost_fn))), "influence_and_optimism"
+
+
+def _widest_gaps(curves: Cells, context: Context) -> Array:
+    return np.abs(YOUDEN_J.on_cells(curves, context)).max(axis=1)
+
+
+def _least_costs(curves: Cells, context: Context) -> Array:
+    return COST.on_cells(curves, context).min(axis=1)
+
+
+def _areas(curves: Cells, _: Context) -> Array:
+    steps = np.arange(curves.tp.shape[1])
+    return np.array([Hull.of(steps, Cells(*curve)).area() for curve in zip(*curves, strict=True)])
 
 
 def _influence_at(sample: BinarySample, metric: Metric, threshold: float) -> Influence:
@@ -123,7 +143,7 @@ OPTIMUM_METRICS = (
         formula="|{TPR*} − {FPR*}|",
         function=lambda sample: abs(sample.once(_widest_gap)[1]),
         terms=_ks_terms,
-        interval=_bounded(1),
+        interval=_bounded(1, _widest_gaps),
         influence=_ks_influence,
         section="curves",
         needs="scores",
@@ -146,7 +166,7 @@ OPTIMUM_METRICS = (
         formula="∫ min(FNR × x + FPR × (1 − x)) dx",
         function=lambda sample: sample.ranking.hull.area(),
         terms=lambda *_: {},
-        interval=_bounded(0.5),
+        interval=_bounded(0.5, _areas),
         influence=_area_influence,
         section="costs",
         needs="scores",

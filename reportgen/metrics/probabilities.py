@@ -36,6 +36,8 @@ class Bins(NamedTuple):
     predicted: Array
     positives: Array
     squared_error: Array
+    predicted_for_positives: Array
+    predicted_squared: Array
 
 
 def bin_of(scores: Array) -> Array:
@@ -52,7 +54,9 @@ def bins(sample: BinarySample) -> Bins:
         return np.array([np.bincount(codes, values, 2 * BINS) for values in (weights, first, first * scores)])
 
     rows, first, second = sum_over_chunks(of_chunk, len(sample.rows)).reshape(3, BINS, 2)
-    return Bins(rows.sum(axis=1), first.sum(axis=1), rows[:, 1], second.sum(axis=1) - 2 * first[:, 1] + rows[:, 1])
+    squared = second.sum(axis=1)
+    squared_error = squared - 2 * first[:, 1] + rows[:, 1]
+    return Bins(rows.sum(axis=1), first.sum(axis=1), rows[:, 1], squared_error, first[:, 1], squared)
 
 
 def _ece(sample: BinarySample) -> float:
@@ -82,34 +86,37 @@ def _ece_interval(metric: Metric, sample: BinarySample, value: float) -> tuple[B
     return (low - added.sum() / weighting.total, high), "influence_and_noise"
 
 
-def _logits(scores: Array) -> Array:
+def logits(scores: Array) -> Array:
+    """Finite, and five times as quick as SciPy's."""
     clipped = np.clip(scores, CLIP, 1 - CLIP)
     return np.log(clipped / (1 - clipped))
 
 
-def _block(logits: Array, outcome: Array, mass: Array | None, with_slope: bool) -> Observations:
-    ones = np.ones(len(logits))
-    return (
-        Observations(np.stack([ones, logits]), outcome, mass)
-        if with_slope
-        else Observations(ones[None], outcome, mass, logits)
-    )
+def _block(log_odds: Array, outcome: Array, mass: Array | None, with_slope: bool) -> Observations:
+    terms = np.ones((1 + with_slope, len(log_odds)))
+    terms[1:] = log_odds
+    return Observations(terms, outcome, mass, None if with_slope else log_odds)
 
 
 def _rows_block(sample: BinarySample, part: slice, with_slope: bool) -> Observations:
     mass = sample.weighting.mass
-    return _block(_logits(sample.scores[part]), sample.truth[part], None if mass is None else mass[part], with_slope)
+    return _block(logits(sample.scores[part]), sample.truth[part], None if mass is None else mass[part], with_slope)
 
 
 def _condensed(sample: BinarySample, with_slope: bool) -> Observations:
     """The rows, or for many rows their quantile bins."""
     if len(sample.rows) < _BINNED_FROM:
         return _rows_block(sample, slice(None), with_slope)
+    return _block(*sample.once(_quantile_bins), with_slope)
+
+
+def _quantile_bins(sample: BinarySample) -> tuple[Array, Array, Array]:
+    """The log odds of each, its share of positives and its mass."""
     thresholds = sample.ranking.landmarks(8000)[1:]
-    cells, logits = sample.ranking.cells_at(thresholds), _logits(thresholds)
+    cells, edges = sample.ranking.cells_at(thresholds), logits(thresholds)
     mass = np.diff(cells.flagged, prepend=0)
-    middles = (logits + np.append(logits[0], logits[:-1])) / 2 if len(thresholds) >= 8000 else logits
-    return _block(middles, np.diff(cells.tp, prepend=0) / mass, mass, with_slope)
+    middles = (edges + np.append(edges[0], edges[:-1])) / 2 if len(thresholds) >= 8000 else edges
+    return middles, np.diff(cells.tp, prepend=0) / mass, mass
 
 
 def _start(sample: BinarySample, with_slope: bool) -> Array:
@@ -168,7 +175,11 @@ def _observed_and_expected(sample: BinarySample) -> dict[str, float]:
 
 
 def _ratio_influence(sample: BinarySample, value: float) -> Influence:
-    return Influence(lambda: (sample.truth - value * sample.scores) / _observed_and_expected(sample)["Σ p"])
+    binned, expected = sample.once(bins), _observed_and_expected(sample)["Σ p"]
+    squares = binned.positives - 2 * value * binned.predicted_for_positives + value**2 * binned.predicted_squared
+    return Influence(
+        lambda: (sample.truth - value * sample.scores) / expected, lambda: max(float(squares.sum()), 0) / expected**2
+    )
 
 
 @interval("effective_wilson")

@@ -4,6 +4,8 @@ import numpy as np
 
 from reportgen.predictions import Array
 
+_FEW_CODES = 6
+
 
 def densify(codes: Array) -> tuple[Array, Array]:
     """Non-negative codes renumbered from 0 in the same order, and the old code of each new one."""
@@ -36,6 +38,8 @@ def first_repeated(codes: Array) -> int | None:
 def rows_by_code(codes: Array) -> dict[int, Array]:
     """For each non-negative code that occurs, in rising order, the rows that have it."""
     dense, used = densify(codes)
+    if len(used) <= _FEW_CODES:
+        return {code: np.flatnonzero(codes == code) for code in used.tolist()}
     # NumPy sorts small integers by radix.
     order = np.argsort(dense.astype(np.min_scalar_type(len(used))), kind="stable")
     return dict(zip(used.tolist(), np.split(order, np.cumsum(np.bincount(dense))[:-1]), strict=True))

@@ -32,17 +32,23 @@ class CrossFit:
         return self._ranking.roundest(float(self.thresholds[_best(merit, self.cells)]))
 
     def held_out_cells(self, merit: Merit) -> Cells:
-        flagged = self._table.cumsum(axis=2)[np.arange(FOLDS), :, self._choices(merit)].sum(axis=0)
-        negatives, positives = self._table.sum(axis=(0, 2))
+        flagged = self._flagged[np.arange(FOLDS), :, self._choices(merit)].sum(axis=0)
+        negatives, positives = self._flagged[..., -1].sum(axis=0)
         return Cells(max(negatives - flagged[0], 0), flagged[0], max(positives - flagged[1], 0), flagged[1])
 
     def held_out_labels(self, merit: Merit) -> Array:
         return self._ranking.scores >= self.thresholds[self._choices(merit)][self._row_folds]
 
     def _choices(self, merit: Merit) -> list[int]:
-        flagged = self._table.cumsum(axis=2)
-        others = flagged.sum(axis=0) - flagged
-        return [_best(merit, Cells(fp[-1] - fp, fp, tp[-1] - tp, tp)) for fp, tp in others]
+        return [_best(merit, cells) for cells in self._without_each_fold]
+
+    @remembered
+    def _flagged(self) -> Array:
+        return self._table.cumsum(axis=2)
+
+    @remembered
+    def _without_each_fold(self) -> list[Cells]:
+        return [Cells(fp[-1] - fp, fp, tp[-1] - tp, tp) for fp, tp in self._flagged.sum(axis=0) - self._flagged]
 
     @remembered
     def _row_bins(self) -> Array:
@@ -84,6 +90,7 @@ class CrossFit:
 
 def _best(merit: Merit, cells: Cells) -> int:
     """The middle one of the equally good candidates."""
-    merits = np.nan_to_num(quietly(merit, cells), nan=-np.inf, neginf=-np.inf)
-    best = np.flatnonzero(merits >= merits.max() - 1e-12 * abs(merits.max()))
+    merits = np.fmax(np.minimum(quietly(merit, cells), np.finfo(np.float64).max), -np.inf)
+    most = merits.max()
+    best = np.flatnonzero(merits >= most - 1e-12 * abs(most))
     return int(best[len(best) // 2])

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.predictions import Array
 from reportgen.stats.cells import Cells
 
-_SMALL = 512
+_SMALL, _FEW = 512, 64
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,13 @@ class Hull:
 
     thresholds: Array
     cells: Cells
+
+    @classmethod
+    def of(cls, thresholds: Array, cells: Cells) -> "Hull":
+        """From a ROC curve that begins with "flag nothing" and ends with "flag all"."""
+        kept = vertices(cells.fp, cells.tp)
+        kept = np.append(0, kept) if kept[0] else kept
+        return cls(thresholds[kept], Cells(*(cell[kept] for cell in cells)))
 
     @property
     def tpr(self) -> Array:
@@ -40,6 +47,12 @@ class Hull:
         return float(np.diff(self.tpr) @ self.switches / 2)
 
 
+def vertices(fp: Array, tp: Array) -> Array:
+    """Indices of the hull of a ROC curve's points. Of those with equally many false positives, the last counts."""
+    corners = np.flatnonzero(np.append(fp[1:] != fp[:-1], True))
+    return corners[upper_hull(fp[corners], tp[corners])]
+
+
 def upper_hull(x: Array, y: Array) -> Array:
     """Indices of the upper convex hull of points whose x strictly rises."""
     candidates = np.arange(len(x))
@@ -50,6 +63,14 @@ def upper_hull(x: Array, y: Array) -> Array:
         above = y > np.interp(x, x[rough], y[rough])
         above[rough] = True
         candidates = np.flatnonzero(above)
+    # So is a point under the line between its neighbours. Each round of that leaves about half.
+    while len(candidates) > _FEW:
+        across, up = (own[1:] - own[:-1] for own in (x[candidates], y[candidates]))
+        kept = np.ones(len(candidates), bool)
+        np.greater(up[:-1] * across[1:], up[1:] * across[:-1], out=kept[1:-1])
+        candidates = candidates[kept]
+        if len(candidates) > 0.8 * len(kept):
+            break
     chain: list[tuple[float, float, int]] = []
     for px, py, index in zip(x[candidates].tolist(), y[candidates].tolist(), candidates.tolist(), strict=True):
         while len(chain) > 1:

@@ -14,6 +14,7 @@ from reportgen.stats.weighting import Weighting
 Bounds = tuple[float, float]
 
 _DIRICHLET_DRAWS = 10_000
+_CUBED_FROM = 30
 
 
 def wilson(share: float, n: float, z: float) -> Bounds:
@@ -80,8 +81,18 @@ def boundary(accepted: Callable[[float], bool], inside: float, outside: float) -
 @lru_cache(maxsize=8)
 def dirichlet_cells(cells: Cells, seed: int) -> Cells:
     """Draws from the Jeffreys posterior of the cells' shares, up to a common factor."""
-    shapes = np.array(cells, dtype=np.float64) + 0.5
-    return Cells(*np.random.default_rng(seed).standard_gamma(shapes[:, None], (4, _DIRICHLET_DRAWS)))
+    shapes = np.array(cells, dtype=np.float64)[:, None] + 0.5
+    # Wilson and Hilferty's cube of a normal draw is a large shape's gamma draw, to a tenth of the draws' own error.
+    root = 1 - 1 / (9 * shapes) + _normal_draws(seed) * (1 / (3 * np.sqrt(shapes)))
+    draws, small = root * root * (root * shapes), shapes[:, 0] < _CUBED_FROM
+    if small.any():
+        draws[small] = np.random.default_rng(seed).standard_gamma(shapes[small], (small.sum(), _DIRICHLET_DRAWS))
+    return Cells(*draws)
+
+
+@lru_cache(maxsize=1)
+def _normal_draws(seed: int) -> Array:
+    return np.random.default_rng([seed, 1]).standard_normal((4, _DIRICHLET_DRAWS))
 
 
 def quantile_interval(draws: Array, z: float) -> Bounds:

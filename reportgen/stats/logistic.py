@@ -21,13 +21,17 @@ class Observations:
     """(coefficients, rows)"""
     outcome: Array
     mass: Array | None = None
-    offset: Array | float = 0.0
+    offset: Array | None = None
 
     def linear(self, coefficients: Array) -> Array:
-        return np.einsum("j,ji->i", coefficients, self.terms) + self.offset
+        linear = np.einsum("j,ji->i", coefficients, self.terms)
+        return linear if self.offset is None else np.add(linear, self.offset, out=linear)
 
     def fitted(self, coefficients: Array) -> Array:
-        return 1 / (1 + np.exp(-np.clip(self.linear(coefficients), -700, 700)))
+        # In one array, which then stays in the cache.
+        odds = self.linear(coefficients)
+        np.exp(np.clip(odds, -700, 700, out=odds), out=odds)
+        return np.divide(odds, odds + 1, out=odds)
 
 
 @dataclass(frozen=True)

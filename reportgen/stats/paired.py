@@ -28,7 +28,7 @@ def mcnemar_p(only_first: float, only_second: float) -> float:
 def cochran_q(correct: Sequence[Array], counts: Array | None) -> tuple[float, float]:
     k = len(correct)
     per_model = np.array([np.count_nonzero(hits) if counts is None else counts[hits].sum() for hits in correct], float)
-    per_row = np.zeros(len(correct[0]), np.intp)
+    per_row = np.zeros(len(correct[0]), np.min_scalar_type(k))
     for hits in correct:
         per_row += hits
     right = np.arange(k + 1)

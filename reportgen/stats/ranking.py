@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 
 from reportgen.predictions import Array, Summary
+from reportgen.stats.arrays import sorted_with_order
 from reportgen.stats.cells import Cells
-from reportgen.stats.hull import Hull, upper_hull
+from reportgen.stats.hull import Hull, vertices
 from reportgen.stats.parallel import chunks, dot, remembered, spread, sum_over_chunks
 from reportgen.stats.rounding import roundest_in
 from reportgen.stats.weighting import Influence, spread_about
@@ -37,8 +38,8 @@ class SortedClass:
         if mass is None:
             keys.sort()
             return cls(keys, None)
-        order = np.argsort(keys)
-        return cls(keys[order], np.concatenate([[0.0], np.cumsum(np.compress(members, mass)[order])]))
+        keys, order = sorted_with_order(keys)
+        return cls(keys, np.concatenate([[0.0], np.cumsum(np.compress(members, mass).take(order))]))
 
     @property
     def total(self) -> float:
@@ -57,13 +58,16 @@ class SortedClass:
         rows = np.ceil(wanted) if self.cumulative is None else np.searchsorted(self.cumulative, wanted)
         return -self.keys[np.clip(rows.astype(np.intp) - 1, 0, len(self.keys) - 1)]
 
+    @remembered
+    def _changes(self) -> int:
+        return int(np.count_nonzero(self.keys[1:] != self.keys[:-1]))
+
     def landmarks(self, count: int) -> Array:
         """Every distinct score if there are few, else `count` even quantiles and more towards both ends."""
         if not len(self.keys):
             return self.keys
-        changes = self.keys[1:] != self.keys[:-1]
-        if np.count_nonzero(changes) < count:
-            return -self.keys[np.append(changes, True)]
+        if self._changes < count:
+            return -self.keys[np.append(self.keys[1:] != self.keys[:-1], True)]
         tails = np.geomspace(1e-6, 4 / count, count // 8)
         return self.quantiles(np.concatenate([np.linspace(0, 1, count + 1), tails, 1 - tails]))
 
@@ -177,19 +181,19 @@ class SortedScores:
 
     @remembered
     def hull(self) -> Hull:
-        corners = np.flatnonzero(np.append(self.fp[1:] != self.fp[:-1], True))
-        steps = corners[upper_hull(self.fp[corners], self.tp[corners])]
-        lowest = max(self.negative.keys[-1], self._keys[-1])
-        points = np.vstack([[0, 0, -np.inf], np.column_stack([self.fp[steps], self.tp[steps], self._keys[steps]])])
-        points = np.vstack([points, [self.negatives, self.positives, lowest]])
+        steps, lowest = vertices(self.fp, self.tp), max(self.negative.keys[-1], self._keys[-1])
         # The two trivial ends can hide inner vertices, or coincide with one.
-        distinct = np.flatnonzero(np.append(points[1:, 0] != points[:-1, 0], True))
-        fp, tp, keys = points[np.union1d([0], distinct[upper_hull(points[distinct, 0], points[distinct, 1])])].T
-        return Hull(-keys, self.cells(tp, fp))
+        cells = self.cells(np.r_[0, self.tp[steps], self.positives], np.r_[0, self.fp[steps], self.negatives])
+        return Hull.of(-np.r_[-np.inf, self._keys[steps].astype(np.float64), lowest], cells)
 
-    @remembered
+    @property
     def places(self) -> Array:
         """Each row's place in the order gap 0, step 0, gap 1, step 1..."""
+        return self._places_and_truth >> 1
+
+    @remembered
+    def _places_and_truth(self) -> Array:
+        """The truth is the last bit."""
         keys, kind = -self.scores, np.min_scalar_type(4 * len(self._keys) + 2)
         if len(self._keys) <= _FEW_STEPS < len(keys) / 10:
             # One class among many: a table of buckets places all rows but those near a step, with no sort.
@@ -199,13 +203,19 @@ class SortedScores:
             places = table.take(_bucket(keys))
             unsure = np.flatnonzero(places == 1)
             places[unsure] = sum(np.searchsorted(self._keys, keys[unsure], side) for side in _SIDES)
-            return places
-        order = np.argsort(keys)
-        keys = keys[order]
-        edges = np.column_stack([np.searchsorted(keys, self._keys, side) for side in _SIDES])
-        sizes = np.diff(edges.ravel(), prepend=0, append=len(keys))
-        places = np.empty(len(keys), kind)
-        places[order] = np.repeat(np.arange(len(sizes), dtype=kind), sizes)
+        else:
+            keys, order = sorted_with_order(keys)
+            if self.positive.cumulative is None:
+                edges = [self.tp - self.gained + self.fp_above, self.tp + self.fp]
+            else:
+                edges = [np.searchsorted(keys, self._keys, side) for side in _SIDES]
+            # A place ends at each edge. A gap may be empty, and then two end together.
+            ends, places = np.zeros(len(keys) + 1, kind), np.empty(len(keys), kind)
+            ends[edges[0].astype(np.intp)] = 1
+            ends[edges[1].astype(np.intp)] += 1
+            places[order] = np.cumsum(ends, out=ends)[:-1]
+        places *= 2
+        places += self.truth
         return places
 
     def influence(
@@ -217,10 +227,8 @@ class SortedScores:
         arrays can be as long as the data, so they are made when needed and not kept.
         """
 
-        @cache
-        def moments() -> Array:
-            """Of positives and of negatives: the sums of the values, and of their squares."""
-            positive, gap, tied = values()
+        def moments(positive: Array, gap: Array, tied: Array) -> Array:
+            """Of positives and of negatives: the means of the values, and the sums of their squares."""
 
             def of_chunk(steps: slice) -> Array:
                 above, through = self.fp_above[steps], self.fp[steps]
@@ -230,22 +238,21 @@ class SortedScores:
                 sums = [(dot(own, mass[: len(own)]), dot(own * own, mass[: len(own)])) for own, mass in parts]
                 return np.array([sums[0], np.add(sums[1], sums[2])]).T
 
-            return sum_over_chunks(of_chunk, len(gap))
+            sums, squares = sum_over_chunks(of_chunk, len(gap))
+            return np.array([sums / (self.positives, self.negatives) * centre, squares])
 
-        def means() -> Array:
-            return moments()[0] / (self.positives, self.negatives) * centre
-
+        @cache
         def squares() -> float:
-            classes = zip(means(), moments()[1], (self.positives, self.negatives), scale, strict=True)
+            classes = zip(*moments(*values()), (self.positives, self.negatives), scale, strict=True)
             return float(sum(spread_about(mean, raw, mass) * factor**2 for mean, raw, mass, factor in classes))
 
         def per_row() -> Array:
-            table = np.zeros((len(self.tp) + 1, 2, 2))
-            for own, place in zip(values(), (table[:, 1, 1], table[:, 0, 0], table[:, 1, 0]), strict=True):
-                place[: len(own)] = own
-            for kind, mean, factor in zip((1, 0), means(), scale, strict=True):
-                table[..., kind] = (table[..., kind] - mean) * factor
-            return table.take(2 * self.places + self.truth)
+            own, table = values(), np.empty((len(self.tp) + 1, 4))
+            means = moments(*own)[0] if centre else (0, 0)
+            for part, place, kind in zip(own, (table[:, 3], table[:, 0], table[:, 2]), (0, 1, 1), strict=True):
+                np.multiply(part - means[kind], scale[kind], out=place[: len(part)])
+                place[len(part) :] = -means[kind] * scale[kind]
+            return table.take(self._places_and_truth)
 
         return Influence(per_row, squares)
 

@@ -11,7 +11,7 @@ from reportgen.predictions import Array
 from reportgen.reading.labels import label_key, loose_key, polarity
 from reportgen.reading.numerals import MISSING
 from reportgen.reading.roles.producers import weka_distributions
-from reportgen.reading.table.column import Column, stack
+from reportgen.reading.table.column import Column, sampled, stack
 from reportgen.reading.table.table import Table
 from reportgen.reading.vocabulary import (
     CONFIDENCE,
@@ -149,29 +149,29 @@ def _class_matrix(
     others = {name: inside for name in free if name not in members and (inside := pattern.inside(name))}
     if not pattern.stem:
         others = {name: inside for name, inside in others.items() if not parse_name(name).known}
-    named = stack(table.columns(list(members)), list(members.values()))
-    if sums_to_one(named.cells) and len(members) > 1:
-        return named
-    if not pattern.name.predictive and (sample(named.cells).sum(axis=1) > 1 + ROUNDING).any():
+    named = table.columns(list(members))
+    if sums_to_one(sampled(named)) and len(members) > 1:
+        return stack(named, list(members.values()))
+    if not pattern.name.predictive and (sampled(named, 20_000).sum(axis=1) > 1 + ROUNDING).any():
         others = {}
     wider = {column.name: others[column.name] for column in table.columns(list(others)) if column.numeric}
     if not pattern.stem:
         wider = {name: inside for name, inside in wider.items() if table[name].within_one}
     widest = {name: (members | wider)[name] for name in free if name in members or name in wider}
-    whole = stack(table.columns(list(widest)), list(widest.values())) if wider else named
-    if sums_to_one(whole.cells) and len(widest) > 1:
-        return whole
-    return whole if complete and len(widest) > 1 and _claims_classes(pattern, whole, len(members)) else None
+    headers = widest if wider else members
+    whole = table.columns(list(headers))
+    claimed = sums_to_one(sampled(whole)) or (complete and _claims_classes(pattern, whole, len(members)))
+    return stack(whole, list(headers.values())) if claimed and len(widest) > 1 else None
 
 
-def _claims_classes(pattern: Pattern, matrix: Column, classes: int) -> bool:
+def _claims_classes(pattern: Pattern, columns: Sequence[Column], classes: int) -> bool:
     """Whether columns that do not sum to one are still scores by class, and not features or numbered models."""
-    numbered = all((pattern.inside(name) or "").strip(" _-.").isdigit() for name in matrix.parts)
+    numbered = all((pattern.inside(column.name) or "").strip(" _-.").isdigit() for column in columns)
     if not numbered:
         return pattern.name.predictive or not pattern.stem
     if not pattern.name.predictive or not _ends_in_known_word(pattern.before):
         return False
-    models = len(matrix.parts) > classes or not has_fraction(matrix.cells)
+    models = len(columns) > classes or not any(column.fractional for column in columns)
     return pattern.name.has(MARGIN | LOG_PROBABILITY) or (not models and (classes > 2 or not pattern.name.qualifier))
 
 
@@ -202,10 +202,10 @@ def _unnamed_families(table: Table, names: Sequence[str]) -> list[Family]:
     families, free = [], set(names)
     for pattern, members in sorted(alike.items(), key=lambda item: -len(item[0].before + item[0].after)):
         if len(members) > 1 and free >= set(members) and all(c.numeric for c in table.columns(list(members))):
-            matrix = stack(table.columns(list(members)), list(members.values()))
+            columns = table.columns(list(members))
             logits = pattern.name.has(MARGIN) and all(inside.isdigit() for inside in members.values())
-            if logits or (sums_to_one(matrix.cells) and has_fraction(matrix.cells)):
-                families.append(Family(pattern, matrix))
+            if logits or (sums_to_one(sampled(columns)) and any(column.fractional for column in columns)):
+                families.append(Family(pattern, stack(columns, list(members.values()))))
                 free -= set(members)
     return families
 

@@ -31,7 +31,7 @@ from reportgen.reading.sources.values import Values
 from reportgen.reading.table.factors import relabel, reorder
 from reportgen.reading.wording import quoted
 from reportgen.results import Note
-from reportgen.stats.arrays import has_fraction
+from reportgen.stats.arrays import has_fraction, sample
 
 _VECTOR = r"^\s*(?:[\w.]+\()?[\[(]+\s*|\s*[\])]+(?:,\s*\w+=.*)?\)?\s*$"
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\u200b\ufeff]")
@@ -271,6 +271,11 @@ def stack(columns: Sequence[Column], headers: Sequence[str] | None) -> Column:
     names = tuple(column.name for column in columns)
     labels = None if headers is None else tuple(headers)
     return replace(columns[0], name=f"{names[0]} … {names[-1]}", cells=np.stack(numbers).T, headers=labels, parts=names)
+
+
+def sampled(columns: Sequence[Column], size: int = 2000) -> Array:
+    """Some rows of the matrix that these columns would make."""
+    return np.stack([sample(_stackable(column), size) for column in columns]).T
 
 
 def _stackable(column: Column) -> Array:

@@ -1,10 +1,12 @@
 """Each model against the reference: rows fixed and broken, and class by class."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
 
 from reportgen.analysis.changes import change, on_shared, reference_of, with_holm
+from reportgen.analysis.comparison import counted_labels
 from reportgen.analysis.estimates import rounded, whole
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.study import Study
@@ -26,18 +28,31 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
     def add(judged: Judged, _: Sample, model: Model) -> Model:
         if judged is reference or (pair := on_shared(judged, reference)) is None:
             return model
-        by_row = [own.view(PAIRED_VIEW) for own in pair]
+        labelled = pair if model.folds else _counted(*pair)
+        by_row = [own.view(PAIRED_VIEW) for own in labelled]
         if not study.task.labels:
             known = study.task.of_items and not by_row[0].rows.summary
             return replace(model, changes=item_changes(by_row[0], by_row[1], study.key[0].sign)) if known else model
         return replace(
             model,
             changes=changes(by_row[0], by_row[1], classes),
-            class_changes=class_changes(*pair, classes, by_fold=bool(model.folds)),
+            class_changes=class_changes(*labelled, classes, by_fold=bool(model.folds)),
             matched=matched_points(pair[0].sample, pair[1].sample) if evaluation.design != "leave_one_out" else [],
         )
 
     return study.each(evaluation, Sample, add)
+
+
+def _counted(model: Judged, reference: Judged) -> tuple[Judged, Judged]:
+    if any(own.also or own.held_out or own.rows.repeats for own in (model, reference)):
+        return model, reference
+    now, before = counted_labels(model.sample, reference.sample)
+    if now is model.sample:
+        return model, reference
+    return (
+        dataclasses.replace(model, rows=now.rows, sample=now),
+        dataclasses.replace(reference, rows=before.rows, sample=before),
+    )
 
 
 def changes(model: Judged, reference: Judged, classes: Sequence[str]) -> Changes:

@@ -8,6 +8,7 @@ from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.samples import BinarySample, Sample
 from reportgen.predictions import Array
 from reportgen.results import Estimate, Matched
+from reportgen.stats.cells import Cells
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.weighting import two_sided_p
 
@@ -19,14 +20,16 @@ def matched_points(model: Sample, reference: Sample) -> list[Matched]:
     """The model's scores against the reference's labels, whether or not those came from scores."""
     if not (isinstance(model, BinarySample) and isinstance(reference, BinarySample) and ROC_AUC.defined(model)):
         return []
-    points = (_matched(model, reference, held) for held in ("fpr", "recall"))
+    thresholds = model.ranking.landmarks(_POINTS_PER_CLASS)
+    cells = model.ranking.cells_at(thresholds)
+    points = (_matched(model, reference, held, thresholds, cells) for held in ("fpr", "recall"))
     return [point for point in points if point]
 
 
-def _matched(model: BinarySample, reference: BinarySample, held: str) -> Matched | None:
+def _matched(
+    model: BinarySample, reference: BinarySample, held: str, thresholds: Array, cells: Cells
+) -> Matched | None:
     weighting, theirs = model.weighting, reference.cells
-    thresholds = model.ranking.landmarks(_POINTS_PER_CLASS)
-    cells = model.ranking.cells_at(thresholds)
     recall, fpr = cells.tp / cells.positives, cells.fp / cells.negatives
     their_recall, their_fpr = theirs.tp / theirs.positives, theirs.fp / theirs.negatives
     held_rows = model.truth if held == "recall" else ~model.truth

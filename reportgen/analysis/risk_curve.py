@@ -9,6 +9,7 @@ from reportgen.metrics.probabilities import logits
 from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Array
 from reportgen.results import CalibrationBin, Estimate, RiskCurve
+from reportgen.stats.arrays import searched
 from reportgen.stats.intervals import wilson
 from reportgen.stats.logistic import Observations, fit_logistic
 from reportgen.stats.parallel import sum_over_chunks
@@ -74,7 +75,7 @@ def _groups(sample: BinarySample, filled: Array, sums: Array, information: Array
     starts = np.flatnonzero(np.diff(codes, prepend=-1))
     edges = np.r_[0, filled[starts[1:]], _FINE_BINS]
     risks = np.r_[0, scipy.special.expit(edges[1:-1] * 2 * _REACH / _FINE_BINS - _REACH), 1].tolist()
-    of_rows = None if sample.weighting.independent else np.searchsorted(edges, _fine_bin(sample.scores), "right") - 1
+    of_rows = None if sample.weighting.independent else searched(edges, _fine_bin(sample.scores), "right") - 1
 
     def group(at: int, mass: float, positives: float, expected: float) -> CalibrationBin:
         if of_rows is None:

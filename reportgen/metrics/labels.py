@@ -28,11 +28,10 @@ def effective_cells(metric: Metric, sample: BinarySample) -> Cells:
         return sample.cells
     smooth = slopes(metric, sample, 0.5)
     finite = math.isfinite(metric.value(sample))
-    influence = sample.cell_influence(slopes(metric, sample) if finite else np.zeros(4))
+    own, (weighting, cells) = slopes(metric, sample) if finite else np.zeros(4), sample.by_cell
     some = np.dot(sample.cells, smooth != 0) > 0 and not smooth.all()
-    return sample.cells.scaled(
-        sample.weighting.worth(influence, (smooth != 0).take(sample.cell_of_rows) if some else None)
-    )
+    worth = weighting.worth(Influence(lambda: own.take(cells)), (smooth != 0).take(cells) if some else None)
+    return sample.cells.scaled(worth)
 
 
 def _wilson_on(denominator: Callable[[Cells], Any]) -> Interval:

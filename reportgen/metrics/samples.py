@@ -13,7 +13,7 @@ from reportgen.stats.cells import Cells
 from reportgen.stats.parallel import remembered, spread
 from reportgen.stats.ranking import SortedScores
 from reportgen.stats.undefined import Undefined
-from reportgen.stats.weighting import Influence
+from reportgen.stats.weighting import Influence, Weighting
 
 T = TypeVar("T")
 Needs = Literal[
@@ -145,6 +145,10 @@ class BinarySample(Sample):
     @remembered
     def cell_of_rows(self) -> Array:
         return 2 * self.truth.view(np.uint8) + self.predicted.view(np.uint8)
+
+    @remembered
+    def by_cell(self) -> tuple[Weighting, Array]:
+        return self.weighting.by_code(self.cell_of_rows, 4)
 
     @remembered
     def cells(self) -> Cells:

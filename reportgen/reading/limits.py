@@ -17,6 +17,11 @@ def check_rows(file: str, rows: int) -> None:
         raise InputError(f"{file} has {rows:,} rows; the limit is {ROWS:,}. Give --engine duckdb.")
 
 
+def check_labels(holder: str, labels: int) -> None:
+    if labels > CLASSES:
+        raise InputError(f"{holder} holds {labels:,} labels; the limit is {CLASSES:,}.")
+
+
 SEARCHED_COLUMNS = 200
 FETCHED_ROWS = 1_000_000
 """From an engine. More are reduced where they are."""

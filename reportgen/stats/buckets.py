@@ -91,6 +91,10 @@ class BucketWeighting(Weighting):
             self, thinner_side=min(int(np.count_nonzero(self._sums(side) > 0)) for side in (inside, ~inside))
         )
 
+    def by_code(self, codes: Array, length: int) -> tuple[Weighting, Array]:
+        """These rows are few already."""
+        return self, codes
+
     def _row_per_group(self, rows: Array) -> float:
         groups = self.summary.buckets and self.summary.buckets.groups
         return min(super()._row_per_group(rows) * max((groups or 0) / self.units, 1), self.n / self.total)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from reportgen.predictions import Array
+from reportgen.stats.arrays import searched
 from reportgen.stats.cells import Cells, quietly
 from reportgen.stats.parallel import remembered
 from reportgen.stats.ranking import SortedScores
@@ -52,7 +53,7 @@ class CrossFit:
 
     @remembered
     def _row_bins(self) -> Array:
-        bins = np.searchsorted(-self.thresholds, -self._ranking.scores)
+        bins = searched(-self.thresholds, -self._ranking.scores)
         return np.asarray(self._ranking.truth * len(self.thresholds) + bins).astype(
             np.int16 if len(self.thresholds) < 2**14 else np.intp
         )

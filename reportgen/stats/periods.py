@@ -18,8 +18,10 @@ def _numbers(times: Array, period: Period) -> Array:
     if period in ("hour", "day", "week"):
         steps = np.floor(times / (3600 if period == "hour" else 86400)).astype(np.int64)
         return (steps + 3) // 7 if period == "week" else steps
-    months = np.floor(times / 86400).astype(np.int64).astype("M8[D]").astype("M8[M]").astype(np.int64)
-    return months // {"month": 1, "quarter": 3, "year": 12}[period]
+    days = _numbers(times, "day")
+    of_rows, used = densify(days - days.min())
+    months = (used + days.min()).astype("M8[D]").astype("M8[M]").astype(np.int64)
+    return (months // {"month": 1, "quarter": 3, "year": 12}[period])[of_rows]
 
 
 def _name(number: int, period: Period) -> str:

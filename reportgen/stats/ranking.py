@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.predictions import Array, Summary
-from reportgen.stats.arrays import sorted_with_order
+from reportgen.stats.arrays import searched, sorted_with_order
 from reportgen.stats.cells import Cells
 from reportgen.stats.hull import Hull, vertices
 from reportgen.stats.parallel import chunks, dot, remembered, spread, sum_over_chunks
@@ -266,7 +266,7 @@ class SortedScores:
 
         def per_row() -> Array:
             few = len(thresholds) <= 2
-            bands = sum(self.scores < cut for cut in thresholds) if few else np.searchsorted(-thresholds, -self.scores)
+            bands = sum(self.scores < cut for cut in thresholds) if few else searched(-thresholds, -self.scores)
             return table.take(2 * bands + self.truth)
 
         return Influence(per_row, lambda: dot(table * table, mass))

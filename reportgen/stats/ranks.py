@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.predictions import Array
+from reportgen.stats.arrays import sorted_with_order
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,11 @@ class Ranks:
 
     @classmethod
     def of(cls, values: Array, mass: Array | None = None) -> "Ranks":
-        distinct, of_rows = np.unique(values, return_inverse=True)
-        return cls(distinct, np.bincount(of_rows, mass).astype(np.float64), of_rows)
+        ordered, order = sorted_with_order(values)
+        first, of_rows = np.ones(len(values), bool), np.empty(len(values), np.intp)
+        np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+        of_rows[order] = np.cumsum(first) - 1
+        return cls(ordered.compress(first), np.bincount(of_rows, mass).astype(np.float64), of_rows)
 
     def midranks(self) -> Array:
         """Each row's rank from 1, with ties sharing their mean rank."""
@@ -36,8 +40,8 @@ class Distribution:
         if mass is None:
             self.sorted, self._cumulative = np.sort(values), np.arange(1.0, len(values) + 1)
         else:
-            order = np.argsort(values)
-            self.sorted, self._cumulative = values[order], np.cumsum(mass[order])
+            self.sorted, order = sorted_with_order(values)
+            self._cumulative = np.cumsum(mass.take(order))
 
     def quantiles(self, shares: Array) -> Array:
         """The inverse of the distribution function, averaged where that is flat: the usual median at one half."""

@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 
 from reportgen.predictions import Array
+from reportgen.stats.codes import densify
 from reportgen.stats.parallel import dot
 
 _SURE_FROM_DF = 2000
@@ -105,7 +106,7 @@ class Weighting:
         if self.groups is None:
             sides = np.bincount(inside, self.counts, 2)
         else:
-            sides = np.array([np.count_nonzero(np.bincount(self.groups[side])) for side in (inside, ~inside)])
+            sides = np.array([len(densify(self.groups.compress(side))[1]) for side in (inside, ~inside)])
         return replace(self, thinner_side=round(float(sides.min()), 6))
 
     def critical_value(self, confidence: float) -> float:
@@ -121,7 +122,7 @@ class Weighting:
     def tally(self, codes: Array, length: int, values: Array | None = None) -> Array:
         """The mass, or the mass-weighted sum of `values`, per code."""
         weights = self.mass if values is None else self._times_mass(values)
-        return np.bincount(codes, weights, length).astype(np.float64)
+        return np.bincount(codes, weights, length).astype(np.float64, copy=False)
 
     def unit_sums(self, values: Array) -> Array:
         """The weighted sum of values per group, or the weighted value of one copy of each row."""
@@ -139,9 +140,13 @@ class Weighting:
 
     def variance_of_sums(self, unit_sums: Array) -> float:
         if self.grouped and self.units > 1:
-            # A large group pulls the estimate towards itself, and so hides its own deviation. This is the jackknife.
-            unit_sums = unit_sums * (1 - 1 / self.units) / np.maximum(1 - self._group_shares, 1e-9)
+            unit_sums = unit_sums * self._jackknife
         return (1 + 1 / self._df_if_even if self._df_if_even > 0 else 1) * self.sum_of_squares(unit_sums)
+
+    @cached_property
+    def _jackknife(self) -> Array:
+        """A large group pulls the estimate towards itself, and so hides its own deviation."""
+        return (1 - 1 / self.units) / np.maximum(1 - self._group_shares, 1e-9)
 
     def df_of_sums(self, unit_sums: Array) -> float:
         """Satterthwaite's degrees of freedom, which are few where a few units make most of the variance."""
@@ -177,11 +182,52 @@ class Weighting:
         doubt = (critical_value(0.95, self.df) / critical_value(0.95, df)) ** 2
         return max(worth * doubt, min(worth, self._row_per_group(rows)))
 
+    def by_code(self, codes: Array, length: int) -> tuple["Weighting", Array]:
+        """For influence that depends only on a code: a weighting with a row for each, and the codes of its rows."""
+        table, weights = None, np.ones(length)
+        if self.groups is not None:
+            cells = np.multiply(self.groups, length, dtype=np.intp) + codes
+            table = self.tally(cells, (self._occupied_groups[-1] + 1) * length).reshape(-1, length)
+            table = np.ascontiguousarray(table.take(self._occupied_groups, axis=0).T)
+        mass = self.tally(codes, length) if table is None else table.sum(axis=1)
+        if self.weights is not None:
+            np.divide(self.tally(codes, length, self.weights), mass, out=weights, where=mass > 0)
+        merged = _ByCode(length, weights, mass / weights, None, self.thinner_side, rows=self, table=table)
+        return merged, np.arange(length)
+
     def _row_per_group(self, rows: Array) -> float:
         return self.sum(rows) / self.sum_of_squares(self.unit_sums(rows.astype(np.float64)))
 
     def _times_mass(self, values: Array) -> Array:
         return values if self.mass is None else values * self.mass
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ByCode(Weighting):
+    """Each row has the mass and the squared weights of a code's rows. The units are still those of `rows`."""
+
+    rows: Weighting
+    table: Array | None
+    """The mass of each code and group."""
+
+    @property
+    def grouped(self) -> bool:
+        return self.rows.grouped
+
+    @property
+    def units(self) -> float:
+        return self.rows.units
+
+    @cached_property
+    def df(self) -> float:
+        return self.rows.df
+
+    @cached_property
+    def _jackknife(self) -> Array:
+        return self.rows._jackknife
+
+    def unit_sums(self, values: Array) -> Array:
+        return super().unit_sums(values) if self.table is None else np.einsum("cg,c->g", self.table, values)
 
 
 def spread_about(mean: float, squares: float, mass: float) -> float:

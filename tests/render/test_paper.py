@@ -154,3 +154,34 @@ def test_a_brief_with_many_gates_is_set_smaller_and_loses_none():
     pdf = reportgen.evaluate(*binary(), require=rules, brief=True).formats.render(".pdf")
     assert len(pypdf.PdfReader(io.BytesIO(pdf)).pages) == 2
     assert all(rule in text_of(pdf) for rule in rules)
+
+
+def test_the_contents_give_every_sections_page():
+    reader = pypdf.PdfReader(io.BytesIO(SCENARIOS["twelve models"]().formats.render(".pdf")), strict=True)
+    front = " ".join(" ".join(page.extract_text() for page in reader.pages[:2]).split())
+    assert len(reader.pages) > 10
+    for mark in reader.outline[1:]:
+        title, page = mark.title.partition(" ")[2], reader.get_destination_page_number(mark) + 1
+        assert re.search(rf"{re.escape(title)} ?{page}\b", front), title
+        assert mark.title in " ".join(reader.pages[page - 1].extract_text().split())
+
+
+def test_custom_css_still_finds_sections_and_sets_footnotes(tmp_path):
+    (tmp_path / "css").mkdir()
+    rules = "#odds { display: none } time { float: footnote } figure { text-decoration: underline }"
+    (tmp_path / "css" / "custom.css").write_text(rules)
+    report = reportgen.evaluate(*binary(), templates=tmp_path)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("weasyprint.pdf.anchors.LOGGER.error", lambda *_: None)  # Links into the hidden section.
+        text = text_of(report.formats.render(".pdf"))
+    assert "Odds and likelihood ratios" not in text
+    assert f"1. {report.evaluation.created[:10]}" in text
+
+
+@pytest.mark.parametrize("label", ["a\uffffb", "a\ufffeb", "a\x0bb", "a\u2028b", "]]>&amp;", "\u3000."])
+@pytest.mark.filterwarnings("ignore::reportgen.MissingGlyphWarning")
+def test_a_figure_takes_any_label(label, caplog):
+    truth, scores = binary()
+    report = reportgen.evaluate(truth, {label: scores, "other": scores**2})
+    assert "False positive rate" in text_of(report.formats.render(".pdf"))
+    caplog.clear()

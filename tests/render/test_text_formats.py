@@ -1,9 +1,12 @@
+from unittest import mock
 from xml.etree import ElementTree
 
+import jinja2
 import pytest
 from markdown_it import MarkdownIt
 
 import reportgen
+from reportgen.render import pages
 from tests.support import CANCER, HOSTILE, SCENARIOS, binary
 
 
@@ -74,3 +77,27 @@ def test_a_faulty_override_is_named(tmp_path, name, text, says):
     (tmp_path / "own" / name).write_text(text)
     with pytest.raises(reportgen.InputError, match=says):
         reportgen.evaluate(*binary(), templates=tmp_path / "own").formats.render(".md")
+
+
+def test_only_built_in_templates_are_kept_compiled_and_only_where_python_may_write(tmp_path, monkeypatch):
+    def page():
+        pages._environment.cache_clear()
+        return reportgen.evaluate(*binary(), templates=tmp_path).formats.render(".html")
+
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
+    monkeypatch.setattr("reportgen.render.bytecode._FOLDER", folder := tmp_path / "compiled")
+    monkeypatch.setattr("sys.dont_write_bytecode", False)
+    (tmp_path / "page.html").write_text("{% extends 'default/page.html' %}{% block footer %}hush{% endblock %}")
+    without_folder = page()
+    folder.mkdir()
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    assert (page(), list(folder.iterdir())) == (without_folder, [])
+    monkeypatch.setattr("sys.dont_write_bytecode", False)
+    assert page() == without_folder
+    assert len(list(folder.iterdir())) > 10
+    assert not any(b"hush" in path.read_bytes() for path in folder.iterdir())
+    with mock.patch.object(
+        jinja2.Environment, "compile", autospec=True, side_effect=jinja2.Environment.compile
+    ) as done:
+        assert page() == without_folder
+    assert done.call_count == 1

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image, ImageFilter
 
 import reportgen
-from tests.support import CANCER, binary
+from tests.support import CANCER, SCENARIOS, binary
 
 ORANGE = (230, 110, 20)
 
@@ -95,3 +95,18 @@ def test_verapdf_passes_each_kind_of_report(tmp_path):
     ]
     assert (len(jobs), failed) == (len(reports), [])
     assert all(result["compliant"] for job in jobs for result in job["validationResult"])
+
+
+@pytest.mark.parametrize("scenario", ["two models", "regression", "benchmark"])
+def test_figures_are_painted_as_weasyprint_would_draw_their_svg(tmp_path, monkeypatch, scenario):
+    def pages(name):
+        SCENARIOS[scenario]().save(tmp_path / f"{name}.pdf")
+        subprocess.run(["pdftoppm", "-r", "100", f"{name}.pdf", name], cwd=tmp_path, check=True)
+        return [Image.open(path).filter(ImageFilter.BoxBlur(5)) for path in sorted(tmp_path.glob(f"{name}-*"))]
+
+    ours = pages("ours")
+    monkeypatch.setattr("reportgen.render.pdf.pictures._FIGURE", "none:")
+    gaps = [np.abs(np.subtract(a, b, dtype=int)) for a, b in zip(ours, pages("theirs"), strict=True)]
+    # Only kerning differs, which moves a few letters by a pixel or two.
+    assert 0 < max(gap.max() for gap in gaps) < 60
+    assert max((gap > 8).mean() for gap in gaps) < 0.003

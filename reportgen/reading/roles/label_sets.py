@@ -26,8 +26,7 @@ def label_sets(column: Column) -> Column:
             "--group."
         )
     labels = sorted({label for members in sets for label in members}, key=natural_order)
-    if len(labels) > limits.CLASSES:
-        raise InputError(f"{column.title} holds {len(labels):,} labels; the limit is {limits.CLASSES:,}.")
+    limits.check_labels(column.title, len(labels))
     position = {label: at for at, label in enumerate(labels)}
     flags = np.zeros((len(sets) + 1, len(labels)), np.float32)
     for row, members in enumerate(sets):

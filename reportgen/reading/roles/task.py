@@ -57,8 +57,7 @@ def _task_and_classes(pairs: Sequence[Answer], options: Options, notes: list[Not
         labels = label_names(truths, [c for _, output in pairs for c in (output.pred, output.score) if c is not None])
         if len(labels) < 2:
             raise InputError(f"{truths[0].title} holds fewer than two labels, so the task is not multilabel.")
-        if len(labels) > limits.CLASSES:
-            raise InputError(f"{truths[0].file} holds {len(labels):,} labels; the limit is {limits.CLASSES:,}.")
+        limits.check_labels(truths[0].file, len(labels))
         return "multilabel", Classes(labels, {})
     if asked == "regression" or (asked is None and any(_is_quantity(*pair) for pair in pairs)):
         return "regression", Classes((), {})

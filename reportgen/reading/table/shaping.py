@@ -5,7 +5,7 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.reading.limits import check_rows
+from reportgen.reading import limits
 from reportgen.reading.sources.content import Content, refusing_damage
 from reportgen.reading.sources.formats import read_raw
 from reportgen.reading.sources.json_lines import Lines
@@ -26,7 +26,7 @@ def read_table(content: Content, options: Options, notes: list[Note]) -> Table:
     with refusing_damage(content.file):
         match raw := read_raw(content, options, notes):
             case Sheets():
-                table = tidy(Table.of(table_below_header(raw, options)), options, notes)
+                table = tidy(_within_labels(Table.of(table_below_header(raw, options)), options), options, notes)
             case Document():
                 table = Table.of(table_in_document(raw))
             case Lines():
@@ -35,8 +35,17 @@ def read_table(content: Content, options: Options, notes: list[Note]) -> Table:
                 table = Table.of(_table_in_arrays(raw, options))
             case Columnar():
                 table = Table.of(raw)
-        table.columns(table.likely(options))
-    check_rows(content.file, len(table))
+        table.columns(_within_labels(table, options).likely(options))
+    limits.check_rows(content.file, len(table))
+    return table
+
+
+def _within_labels(table: Table, options: Options) -> Table:
+    """Too many labels show in the names alone, long before their columns are read."""
+    if len(table.names) > limits.CLASSES and options.truth is None:
+        truths = [name for name in map(parse_name, table.names) if name.role == "truth"]
+        if all(name.qualifier for name in truths):
+            limits.check_labels(table.file, len(truths))
     return table
 
 

@@ -55,7 +55,8 @@ class Picture:
         @cache
         def styled(colour: str, size: str, weight: str) -> Any:
             own = style.copy()
-            own.update(color=_colour(colour), font_size=float(size), font_weight=int(weight), white_space="nowrap")
+            own.update(color=_colour(colour), font_size=float(size), font_weight=int(weight))
+            own.update(white_space="nowrap", text_decoration_line="none")
             return own
 
         for text in self._svg.iter(f"{_SVG}text"):

@@ -1,0 +1,91 @@
+"""Each quick way for long arrays gives what the plain way gives."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import reportgen
+from reportgen.analysis import comparison
+from reportgen.stats.arrays import searched, sorted_with_order
+from reportgen.stats.cells import Cells
+from reportgen.stats.intervals import dirichlet_cells
+from reportgen.stats.ranks import Ranks
+from reportgen.stats.weighting import Influence, Weighting
+from tests.support import binary
+
+ROWS = 70_000
+KINDS = {
+    "normal": lambda rng: rng.normal(size=ROWS),
+    "tied": lambda rng: rng.integers(-3, 4, ROWS) * rng.choice([-0.5, 0.5], ROWS),
+    "apart in the last bits": lambda rng: 1 + rng.integers(999, size=ROWS) * 2.0**-52,
+    "of any size": lambda rng: rng.choice([-1, 1], ROWS) * 10 ** rng.uniform(-320, 308, ROWS),
+    "infinite": lambda rng: np.where(rng.random(ROWS) < 0.1, np.inf, rng.random(ROWS)) * rng.choice([-1, 1], ROWS),
+    "single precision": lambda rng: rng.random(ROWS, np.float32),
+    "whole": lambda rng: rng.integers(-5000, 5000, ROWS),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_order_sorts_the_values(kind):
+    values = KINDS[kind](np.random.default_rng(0))
+    ordered, order = sorted_with_order(values)
+    assert np.array_equal(ordered, np.sort(values))
+    assert np.array_equal(values[order], ordered)
+    assert np.array_equal(np.sort(order), np.arange(ROWS))
+    assert np.array_equal(Ranks.of(values).midranks(), stats.rankdata(values))
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("count", [0, 1, 9, 3000])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_search_is_numpys(kind, count, side):
+    values = KINDS[kind](np.random.default_rng(1))
+    edges = np.sort(values[:count])
+    if values.dtype.kind == "f":
+        values[-5:] = np.nan
+    assert np.array_equal(searched(edges, values, side), np.searchsorted(edges, values, side))
+
+
+def test_draws_of_large_and_small_cells_are_independent_gammas():
+    cells = Cells(0.0, 29.0, 30.0, 1e6)
+    draws = dirichlet_cells(cells, 0)
+    for count, own in zip(cells, draws, strict=True):
+        assert stats.kstest(own, stats.gamma(count + 0.5).cdf).pvalue > 0.01
+    assert np.abs(np.corrcoef(draws) - np.eye(4)).max() < 0.04
+
+
+@pytest.mark.parametrize("given", [("weights",), ("groups",), ("weights", "counts"), ("weights", "counts", "groups")])
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_merged_by_code_are_worth_the_same(given, seed):
+    rng = np.random.default_rng(seed)
+    columns = {"weights": rng.gamma(1, size=300), "counts": rng.integers(1, 4, 300) * 1.0}
+    columns["groups"] = (rng.integers(6, size=300) ** 2 * 7).astype(np.uint8)
+    rows, codes = Weighting(300, **{name: columns[name] for name in given}), rng.choice([0, 1, 3], 300)
+    merged, own = rows.by_code(codes, 4)
+    for slopes in (rng.normal(size=4), np.zeros(4)):
+        for relevant in (np.ones(4, bool), np.arange(4) < 2):
+            worth = merged.worth(Influence(slopes[own].copy), relevant[own])
+            assert worth == pytest.approx(rows.worth(Influence(slopes[codes].copy), relevant[codes]), rel=1e-10)
+
+
+def leaves(value):
+    if isinstance(value, dict):
+        return [leaf for key, own in value.items() for leaf in (key, *leaves(own))]
+    return [leaf for own in value for leaf in leaves(own)] if isinstance(value, list) else [value]
+
+
+@pytest.mark.parametrize("rows", [40, 1500])
+def test_counted_labels_give_the_same_tests_and_changes(monkeypatch, rows):
+    truth, scores = binary(rows)
+    noise = np.random.default_rng(1).normal(0, 0.2, (2, rows))
+    models = {"a": scores, "b": (scores + noise[0]).clip(0, 1), "c": (scores * noise[1]).clip(0, 1), "twin": scores}
+
+    def found():
+        report = json.loads(reportgen.evaluate(truth, models, metric="mcc").formats.json)
+        return leaves([report["tests"], [[own["changes"], own["class_changes"]] for own in report["models"]]])
+
+    by_row = [pytest.approx(leaf, rel=1e-9, abs=1e-14) if isinstance(leaf, float) else leaf for leaf in found()]
+    monkeypatch.setattr(comparison, "_COUNTED_FROM", 0)
+    assert found() == by_row

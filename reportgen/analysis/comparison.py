@@ -52,18 +52,24 @@ def shared_samples(first: Judged, second: Judged) -> tuple[Sample, Sample] | Non
     return shared and (first.sample.on(first.rows[shared[0]]), second.sample.on(second.rows[shared[1]]))
 
 
-def counted_labels(first: Sample, second: Sample) -> tuple[Sample, Sample]:
-    """Many plain yes-or-no rows as the eight kinds that two models' labels make, with the count of each."""
+def label_counts(first: Sample, second: Sample) -> Array | None:
+    """How many rows have each truth, first label and second label, where they are many, plain and yes-or-no."""
     if not (isinstance(first, BinarySample) and isinstance(second, BinarySample)) or len(first.rows) < _COUNTED_FROM:
-        return first, second
+        return None
     if not first.weighting.independent or first.weighting.mass is not None or first.rows.summary:
-        return first, second
+        return None
     a, b, both = first.cells, second.cells, first.predicted & second.predicted
     tp = np.count_nonzero(both & first.truth)
     classes = ((a.tn, a.fp, b.fp, np.count_nonzero(both) - tp), (a.fn, a.tp, b.tp, tp))
-    counts = np.array([(cleared - by_b + n, by_b - n, by_a - n, n) for cleared, by_a, by_b, n in classes]).ravel()
+    return np.array([[(cleared - by_b + n, by_b - n), (by_a - n, n)] for cleared, by_a, by_b, n in classes])
+
+
+def counted_labels(first: Sample, second: Sample) -> tuple[Sample, Sample]:
+    """Where `label_counts` has them, the eight kinds of row in the place of the rows."""
+    if (counts := label_counts(first, second)) is None:
+        return first, second
     kinds = np.flatnonzero(counts)
-    own, other = (Rows(kinds >= 4, kinds & bit > 0, counts=counts[kinds]) for bit in (2, 1))
+    own, other = (Rows(kinds >= 4, kinds & bit > 0, counts=counts.take(kinds)) for bit in (2, 1))
     return first.on(own), second.on(other)
 
 

@@ -5,19 +5,18 @@ import scipy
 
 from reportgen.analysis.estimates import rounded
 from reportgen.metrics.labels import PRECISION
-from reportgen.metrics.probabilities import logits
 from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Array
 from reportgen.results import CalibrationBin, Estimate, RiskCurve
 from reportgen.stats.arrays import searched
 from reportgen.stats.intervals import wilson
 from reportgen.stats.logistic import Observations, fit_logistic
-from reportgen.stats.parallel import sum_over_chunks
 from reportgen.stats.weighting import Influence
 
 _REACH = 12.0
 _FINE_BINS = 2400
 """Of log odds from minus to plus the reach: fine enough that binning moves no curve visibly."""
+_FINE_EDGES = 1 / (1 + np.exp(_REACH - np.arange(1, _FINE_BINS) * 2 * _REACH / _FINE_BINS))
 _MOST_GROUPS = 10
 _EXPECTED_PER_GROUP = 10
 _FEWEST_FOR_A_CURVE = 20
@@ -28,16 +27,7 @@ _KNOTS = {3: (0.1, 0.5, 0.9), 4: (0.05, 0.35, 0.65, 0.95)}
 
 def risk_curve(sample: BinarySample, points: int = 40) -> RiskCurve:
     weighting = sample.weighting
-
-    def of_chunk(part: slice) -> Array:
-        codes, mass = (
-            2 * _fine_bin(sample.scores[part]) + sample.truth[part],
-            None if weighting.mass is None else weighting.mass[part],
-        )
-        scores = sample.scores[part] if mass is None else sample.scores[part] * mass
-        return np.array([np.bincount(codes, own, 2 * _FINE_BINS) for own in (mass, scores)])
-
-    masses, sums = sum_over_chunks(of_chunk, len(sample.rows)).reshape(2, _FINE_BINS, 2)
+    masses, sums, _ = sample.sorted_scores.moments(_FINE_EDGES)
     filled = np.flatnonzero(masses.sum(axis=1))
     mass, positives, expected = masses.sum(axis=1)[filled], masses[filled, 1], sums.sum(axis=1)[filled]
     worth = (
@@ -65,17 +55,15 @@ def risk_curve(sample: BinarySample, points: int = 40) -> RiskCurve:
     )
 
 
-def _fine_bin(scores: Array) -> Array:
-    return np.clip((logits(scores) + _REACH) * (_FINE_BINS / 2 / _REACH), 0, _FINE_BINS - 1).astype(np.intp)
-
-
 def _groups(sample: BinarySample, filled: Array, sums: Array, information: Array) -> list[CalibrationBin]:
     count = int(np.clip(information.sum() // _EXPECTED_PER_GROUP, 3, _MOST_GROUPS))
     codes = (count * (np.cumsum(information) - information / 2) / max(information.sum(), 1e-300)).astype(np.intp)
     starts = np.flatnonzero(np.diff(codes, prepend=-1))
-    edges = np.r_[0, filled[starts[1:]], _FINE_BINS]
-    risks = np.r_[0, scipy.special.expit(edges[1:-1] * 2 * _REACH / _FINE_BINS - _REACH), 1].tolist()
-    of_rows = None if sample.weighting.independent else searched(edges, _fine_bin(sample.scores), "right") - 1
+    edges = _FINE_EDGES[filled[starts[1:]] - 1]
+    risks = [0.0, *edges.tolist(), 1.0]
+    of_rows = (
+        None if sample.weighting.independent else searched(edges.astype(sample.scores.dtype), sample.scores, "right")
+    )
 
     def group(at: int, mass: float, positives: float, expected: float) -> CalibrationBin:
         if of_rows is None:

@@ -10,6 +10,7 @@ from reportgen.metrics.samples import Context
 from reportgen.options import DECLARATIONS, Options, flag
 from reportgen.predictions import Predictions
 from reportgen.results import Settings
+from reportgen.stats.parallel import THREADS
 from reportgen.tasks import TASKS, task_of
 from reportgen.tasks.record import Task
 from reportgen.threshold_rules import Aim
@@ -104,6 +105,7 @@ def context_of(predictions: Predictions, settings: Settings) -> Context:
         costs=None if settings.costs is None else predictions.costs,
         classes=len(predictions.classes),
         no_answer=predictions.no_answer,
+        ranks_compared=task_of(predictions).positive_class and len(predictions.models) > THREADS,
     )
 
 

@@ -13,7 +13,6 @@ from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Array, Rows
 from reportgen.stats.intervals import Bounds, implied_wilson, normal_interval
 from reportgen.stats.logistic import Fit, Observations, fit_logistic
-from reportgen.stats.parallel import sum_over_chunks
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence, spread_about
 
@@ -45,15 +44,10 @@ def bin_of(scores: Array) -> Array:
 
 
 def bins(sample: BinarySample) -> Bins:
-    mass = sample.weighting.mass
-
-    def of_chunk(part: slice) -> Array:
-        scores, truth = sample.scores[part], sample.truth[part]
-        codes, weights = 2 * bin_of(scores) + truth, None if mass is None else mass[part]
-        first = scores if weights is None else scores * weights
-        return np.array([np.bincount(codes, values, 2 * BINS) for values in (weights, first, first * scores)])
-
-    rows, first, second = sum_over_chunks(of_chunk, len(sample.rows)).reshape(3, BINS, 2)
+    edges = (np.arange(1, BINS) / BINS).astype(sample.scores.dtype)
+    # The number just under an edge may round up to it when multiplied.
+    under = np.nextafter(edges, 0)
+    rows, first, second = sample.sorted_scores.moments(np.where(bin_of(under) == bin_of(edges), under, edges))
     squared = second.sum(axis=1)
     squared_error = squared - 2 * first[:, 1] + rows[:, 1]
     return Bins(rows.sum(axis=1), first.sum(axis=1), rows[:, 1], squared_error, first[:, 1], squared)

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeVar
 import numpy as np
 
 from reportgen.predictions import Array, Rows
+from reportgen.stats.arrays import taken
 from reportgen.stats.buckets import weighting_of
 from reportgen.stats.cells import Cells
 from reportgen.stats.parallel import remembered, spread
@@ -45,6 +46,8 @@ class Context:
     no_answer: bool = False
     """Whether the last class only stands for missing predictions, and so has no part in averages over classes."""
     probabilities: bool = False
+    ranks_compared: bool = False
+    """Whether many rankings will be tested against each other, row by row."""
     resample_below: int = 10_000
     """From this many rows on, the delta method takes the place of the bootstrap."""
     quantiles: tuple[float | None, ...] = ()
@@ -159,11 +162,16 @@ class BinarySample(Sample):
         return Cells(*np.array([len(self.truth) - positives - flagged + tp, flagged - tp, positives - tp, tp], float))
 
     def cell_influence(self, slopes: Array) -> Influence:
-        return Influence(lambda: slopes.take(self.cell_of_rows), lambda: float(np.dot(self.cells, slopes * slopes)))
+        return Influence(lambda: taken(slopes, self.cell_of_rows), lambda: float(np.dot(self.cells, slopes * slopes)))
+
+    @property
+    def sorted_scores(self) -> SortedScores:
+        """Also where a class has no rows."""
+        return self.once(_rank)
 
     @property
     def ranking(self) -> SortedScores:
-        ranking = self.once(_rank)
+        ranking = self.sorted_scores
         if not ranking.positives or not ranking.negatives:
             raise Undefined("no_negatives" if ranking.positives else "no_positives")
         return ranking
@@ -177,7 +185,8 @@ class BinarySample(Sample):
 
 
 def _rank(sample: BinarySample) -> SortedScores:
-    return SortedScores(sample.truth, sample.scores, sample.weighting.mass, sample.rows.summary)
+    by_row = sample.context.ranks_compared or not sample.weighting.independent
+    return SortedScores(sample.truth, sample.scores, sample.weighting.mass, sample.rows.summary, by_row)
 
 
 class ManyClassSample(Sample):

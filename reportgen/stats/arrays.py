@@ -27,6 +27,14 @@ def sample(values: Array, size: int = 20_000) -> Array:
     return values[:: len(values) // size | 1]
 
 
+def taken(table: Array, codes: Array) -> Array:
+    """`table.take(codes)` for codes in range, without its checks and its full-width copy of them."""
+    values = np.empty(len(codes), table.dtype)
+    for part in chunks(len(codes)):
+        table.take(codes[part], out=values[part], mode="clip")
+    return values
+
+
 def sorted_with_order(values: Array) -> tuple[Array, Array]:
     """The values in rising order, and where each came from. None may be NaN.
 
@@ -44,7 +52,7 @@ def sorted_with_order(values: Array) -> tuple[Array, Array]:
         np.bitwise_or(rising & ~last_bits, np.arange(part.start, part.start + len(bits)), out=order[part])
     order.sort()
     order &= last_bits
-    ordered = values.take(order)
+    ordered = values.take(order, mode="clip")
     if (ordered[1:] < ordered[:-1]).any():
         # Values that differ only in those bits. A merge sort is quick on what is nearly in order.
         mended = np.argsort(ordered, kind="stable")

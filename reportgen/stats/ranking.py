@@ -1,75 +1,22 @@
 """One sort of the scores, from which every curve, threshold and ranking metric follows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
 import numpy as np
 
 from reportgen.predictions import Array, Summary
-from reportgen.stats.arrays import searched, sorted_with_order
+from reportgen.stats.arrays import searched, taken
 from reportgen.stats.cells import Cells
 from reportgen.stats.hull import Hull, vertices
 from reportgen.stats.parallel import chunks, dot, remembered, spread, sum_over_chunks
 from reportgen.stats.rounding import roundest_in
+from reportgen.stats.sorting import SortedClass, SortedRows
 from reportgen.stats.weighting import Influence, spread_about
 
 _FEW_STEPS = 500
 _SIDES: tuple[Literal["left"], Literal["right"]] = ("left", "right")
-
-
-@dataclass(frozen=True)
-class SortedClass:
-    """The rows of one class, best score first."""
-
-    keys: Array
-    """Negated scores, since NumPy sorts and searches upwards."""
-    cumulative: Array | None
-
-    @classmethod
-    def of(cls, scores: Array, mass: Array | None, members: Array) -> "SortedClass":
-        # In chunks, since `compress` first lists the positions, which takes as much memory as the scores.
-        keys, filled = np.empty(np.count_nonzero(members), scores.dtype), 0
-        for part in chunks(len(scores)):
-            taken = np.compress(members[part], scores[part])
-            np.negative(taken, out=keys[filled : filled + len(taken)])
-            filled += len(taken)
-        if mass is None:
-            keys.sort()
-            return cls(keys, None)
-        keys, order = sorted_with_order(keys)
-        return cls(keys, np.concatenate([[0.0], np.cumsum(np.compress(members, mass).take(order))]))
-
-    @property
-    def total(self) -> float:
-        return float(len(self.keys) if self.cumulative is None else self.cumulative[-1])
-
-    def mass_of_first(self, rows: Array) -> Array:
-        return rows.astype(np.float64) if self.cumulative is None else self.cumulative[rows]
-
-    def mass_from(self, thresholds: Array) -> Array:
-        """The mass of the scores at or above each threshold."""
-        return self.mass_of_first(np.searchsorted(self.keys, -thresholds, "right"))
-
-    def quantiles(self, shares: Array) -> Array:
-        """The highest scores that take in at least these shares of the class."""
-        wanted = shares * self.total * (1 - 1e-12)
-        rows = np.ceil(wanted) if self.cumulative is None else np.searchsorted(self.cumulative, wanted)
-        return -self.keys[np.clip(rows.astype(np.intp) - 1, 0, len(self.keys) - 1)]
-
-    @remembered
-    def _changes(self) -> int:
-        return int(np.count_nonzero(self.keys[1:] != self.keys[:-1]))
-
-    def landmarks(self, count: int) -> Array:
-        """Every distinct score if there are few, else `count` even quantiles and more towards both ends."""
-        if not len(self.keys):
-            return self.keys
-        if self._changes < count:
-            return -self.keys[np.append(self.keys[1:] != self.keys[:-1], True)]
-        tails = np.geomspace(1e-6, 4 / count, count // 8)
-        return self.quantiles(np.concatenate([np.linspace(0, 1, count + 1), tails, 1 - tails]))
 
 
 class SortedScores:
@@ -78,19 +25,46 @@ class SortedScores:
     Negatives between two steps form a gap, and those with a step's own score are tied with it.
     """
 
-    def __init__(self, truth: Array, scores: Array, mass: Array | None = None, summary: Summary | None = None) -> None:
+    def __init__(
+        self,
+        truth: Array,
+        scores: Array,
+        mass: Array | None = None,
+        summary: Summary | None = None,
+        by_row: bool = False,
+    ) -> None:
+        """`by_row` says that each row's influence will be asked for, so that one sort had better serve both ends."""
         self.truth, self.scores, self._summary = truth, scores, summary
-        self.positive, self.negative = spread(
-            lambda members: SortedClass.of(scores, mass, members), [truth, ~truth], len(truth)
-        )
+        by_row = by_row and int(np.count_nonzero(truth)) > _FEW_STEPS
+        if by_row or mass is not None:
+            self._sort_together(mass, by_row)
+        else:
+            self._sort_apart()
         self.positives, self.negatives = self.positive.total, self.negative.total
-        keys = self.positive.keys
-        ends = np.flatnonzero(np.append(keys[1:] != keys[:-1], len(keys) > 0))
-        self._keys = keys if len(ends) == len(keys) else keys[ends]
-        self.tp = self.positive.mass_of_first(ends + 1)
         self.gained = np.diff(self.tp, prepend=0.0)
-        self.fp_above, self.fp = np.empty(len(ends)), np.empty(len(ends))
-        spread(self._count_negatives, chunks(len(ends)), len(ends))
+
+    def _sort_together(self, mass: Array | None, with_places: bool) -> None:
+        rows = SortedRows(self.truth, self.scores)
+        self.positive, self.negative = rows.classes(mass)
+        self._take_steps(rows.positives_through)
+        self.fp_above = self.negative.mass_of_first(rows.starts - rows.positives_above)
+        self.fp = self.negative.mass_of_first(rows.stops - rows.positives_through)
+        if with_places:
+            vars(self)["_places_and_truth"] = rows.places()
+
+    def _sort_apart(self) -> None:
+        self.positive, self.negative = spread(
+            lambda members: SortedClass.of(self.scores, members), [self.truth, ~self.truth], len(self.truth)
+        )
+        keys = self.positive.keys
+        self._take_steps(np.flatnonzero(np.append(keys[1:] != keys[:-1], len(keys) > 0)) + 1)
+        self.fp_above, self.fp = np.empty(len(self.tp)), np.empty(len(self.tp))
+        spread(self._count_negatives, chunks(len(self.tp)), len(self.tp))
+
+    def _take_steps(self, positives_through: Array) -> None:
+        keys = self.positive.keys
+        self._keys = keys if len(positives_through) == len(keys) else keys.take(positives_through - 1)
+        self.tp = self.positive.mass_of_first(positives_through)
 
     def _count_negatives(self, steps: slice) -> None:
         keys, negatives = self._keys[steps], self.negative.keys
@@ -105,6 +79,11 @@ class SortedScores:
             tied = np.flatnonzero(stretch.take(rows, mode="clip") == keys)
             rows[tied] = np.searchsorted(stretch, keys[tied], "right")
         self.fp[steps] = self.negative.mass_of_first(rows + start)
+
+    def moments(self, edges: Array) -> Array:
+        """Those of `SortedClass`, by bin and then by class, negatives first."""
+        edges = edges.astype(self.scores.dtype)
+        return np.stack([self.negative.moments(edges), self.positive.moments(edges)], axis=2)
 
     def threshold(self, step: int) -> float:
         return -float(self._keys[step])
@@ -172,8 +151,8 @@ class SortedScores:
     def top_influence(self, depth: float, slopes: Array) -> Influence:
         """The influence of a statistic with these derivatives by the cells that flag the best `depth` of mass."""
         found = self.positives_in_top(depth)
-        taken = ((self.positive, found), (self.negative, depth - found))
-        cut = min(float(side.quantiles(np.array(mass / side.total))) for side, mass in taken if mass > 1e-9 * depth)
+        sides = ((self.positive, found), (self.negative, depth - found))
+        cut = min(float(side.quantiles(np.array(mass / side.total))) for side, mass in sides if mass > 1e-9 * depth)
         thresholds = np.array([np.nextafter(cut, np.inf), cut])
         inside = np.array([1, np.interp(depth, self.cells_at(thresholds).flagged, [0, 1]), 0])
         tn, fp, fn, tp = slopes
@@ -194,26 +173,15 @@ class SortedScores:
     @remembered
     def _places_and_truth(self) -> Array:
         """The truth is the last bit."""
-        keys, kind = -self.scores, np.min_scalar_type(4 * len(self._keys) + 2)
-        if len(self._keys) <= _FEW_STEPS < len(keys) / 10:
-            # One class among many: a table of buckets places all rows but those near a step, with no sort.
-            near = _bucket(self._keys)
-            table = np.repeat(np.arange(0, 2 * len(near) + 1, 2, dtype=kind), np.diff(near, prepend=0, append=1 << 16))
-            table[near] = 1
-            places = table.take(_bucket(keys))
-            unsure = np.flatnonzero(places == 1)
-            places[unsure] = sum(np.searchsorted(self._keys, keys[unsure], side) for side in _SIDES)
-        else:
-            keys, order = sorted_with_order(keys)
-            if self.positive.cumulative is None:
-                edges = [self.tp - self.gained + self.fp_above, self.tp + self.fp]
-            else:
-                edges = [np.searchsorted(keys, self._keys, side) for side in _SIDES]
-            # A place ends at each edge. A gap may be empty, and then two end together.
-            ends, places = np.zeros(len(keys) + 1, kind), np.empty(len(keys), kind)
-            ends[edges[0].astype(np.intp)] = 1
-            ends[edges[1].astype(np.intp)] += 1
-            places[order] = np.cumsum(ends, out=ends)[:-1]
+        if not len(self._keys) <= _FEW_STEPS < len(self.scores) / 10:
+            return SortedRows(self.truth, self.scores).places()
+        # One class among many: a table of buckets places all rows but those near a step, with no sort.
+        keys, near, kind = -self.scores, _bucket(self._keys), np.min_scalar_type(4 * len(self._keys) + 2)
+        table = np.repeat(np.arange(0, 2 * len(near) + 1, 2, dtype=kind), np.diff(near, prepend=0, append=1 << 16))
+        table[near] = 1
+        places = table.take(_bucket(keys))
+        unsure = np.flatnonzero(places == 1)
+        places[unsure] = sum(np.searchsorted(self._keys, keys[unsure], side) for side in _SIDES)
         places *= 2
         places += self.truth
         return places
@@ -252,7 +220,7 @@ class SortedScores:
             for part, place, kind in zip(own, (table[:, 3], table[:, 0], table[:, 2]), (0, 1, 1), strict=True):
                 np.multiply(part - means[kind], scale[kind], out=place[: len(part)])
                 place[len(part) :] = -means[kind] * scale[kind]
-            return table.take(self._places_and_truth)
+            return taken(table, self._places_and_truth)
 
         return Influence(per_row, squares)
 
@@ -267,7 +235,7 @@ class SortedScores:
         def per_row() -> Array:
             few = len(thresholds) <= 2
             bands = sum(self.scores < cut for cut in thresholds) if few else searched(-thresholds, -self.scores)
-            return table.take(2 * bands + self.truth)
+            return taken(table, 2 * bands + self.truth)
 
         return Influence(per_row, lambda: dot(table * table, mass))
 

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from reportgen.analysis.comparison import label_counts
 from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.samples import BinarySample, Sample
 from reportgen.predictions import Array
 from reportgen.results import Estimate, Matched
+from reportgen.stats.arrays import taken
 from reportgen.stats.cells import Cells
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.weighting import two_sided_p
@@ -43,24 +45,37 @@ def _matched(
     step = int(np.searchsorted(x, at, "left" if held == "recall" else "right"))
     between = (at - x[step - 1]) / (x[step] - x[step - 1])
     value = float(y[step - 1] + between * (y[step] - y[step - 1]))
-    passed = (model.scores >= thresholds[step - 1]).view(np.uint8) + (model.scores >= thresholds[step]).view(np.uint8)
     # Other rows would match at another threshold. That moves the value along the curve, at its slope here.
     ends = np.clip(at + np.array([-2, 2]) * math.sqrt(at * (1 - at) / rows), 0, 1)
     slope = float(np.diff(np.interp(ends, x, y))[0] / np.diff(ends)[0])
     difference, masses = value - their_value, (theirs.negatives, theirs.positives)[:: 1 if held == "recall" else -1]
 
-    def unit_sums(sample: BinarySample, bands: Array, flagged: list[float], rate: float) -> Array:
-        """`flagged` says how far the rows of each band are."""
+    def influence(flagged: list[float], rate: float) -> Array:
+        """By band and truth. `flagged` says how far the rows of each band are."""
         by_class = [(np.array(flagged) - rate) / masses[0], -slope * (np.array(flagged) - at) / masses[1]]
-        table = np.column_stack(by_class if held == "recall" else by_class[::-1])
-        return sample.weighting.for_pairs.unit_sums(table.take(2 * bands + sample.truth))
+        return np.column_stack(by_class if held == "recall" else by_class[::-1])
 
-    sums = unit_sums(model, passed, [0, between, 1], value)
-    sums -= unit_sums(reference, reference.predicted.view(np.uint8), [0, 1], their_value)
+    tables = influence([0, between, 1], value), influence([0, 1], their_value)
     # One more disagreement each way in each class, as in the other paired tests of labels.
     unseen = 2 * (slope / rows) ** 2 + 2 / (weighting.n - rows) ** 2
-    variance = weighting.for_pairs.variance_of_sums(sums) + unseen
+    variance = _variance(model, reference, thresholds[[step, step - 1]], *tables) + unseen
     low, high = normal_interval(difference, variance, model.z)
     estimate = Estimate(difference, max(low, -1.0), min(high, 1.0), "paired_influence")
     metric, p = "fpr" if held == "recall" else "recall", two_sided_p(difference / math.sqrt(variance), weighting.df)
     return Matched(held, float(at), metric, value, estimate, p)
+
+
+def _variance(model: BinarySample, reference: BinarySample, cuts: Array, own: Array, theirs: Array) -> float:
+    """Of the gap between two influences: the model's by the bands of two rising cuts, and the other's by its labels."""
+    loose, strict = (model.binary(model.truth, model.scores >= cut) for cut in cuts)
+    wide, narrow = label_counts(loose, reference), label_counts(strict, reference)
+    if wide is not None and narrow is not None:
+        counts = np.stack([wide[:, 0], wide[:, 1] - narrow[:, 1], narrow[:, 1]], axis=1)
+        return float(np.sum(counts * (own.T[:, :, None] - theirs.T[:, None]) ** 2))
+
+    def unit_sums(sample: BinarySample, table: Array, bands: Array) -> Array:
+        return sample.weighting.for_pairs.unit_sums(taken(table, 2 * bands + sample.truth))
+
+    sums = unit_sums(model, own, loose.predicted.view(np.uint8) + strict.predicted.view(np.uint8))
+    sums -= unit_sums(reference, theirs, reference.predicted.view(np.uint8))
+    return model.weighting.for_pairs.variance_of_sums(sums)

@@ -9,7 +9,7 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any, Self
 
-from reportgen.cli.process import discard
+from reportgen.cli.process import discard, return_freed_memory
 from reportgen.errors import ReportgenError
 from reportgen.render.running import here
 
@@ -71,6 +71,8 @@ class Helpers:
             self._connections[module].send((function, arguments))
 
         def wait() -> Any:
+            # The helper can use what the analysis has freed, and this process has nothing else to do.
+            return_freed_memory()
             with self._alive(module):
                 answer = self._connections[module].recv()
             if isinstance(answer, Exception):

@@ -61,8 +61,13 @@ def _keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold, most_arenas = -1, -3, -8
         ctypes.CDLL(None).mallopt(most_arenas, 1)
-        ctypes.CDLL(None).mallopt(trim_threshold, 2**27)
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**29)
         ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
+
+
+def return_freed_memory() -> None:
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @contextmanager

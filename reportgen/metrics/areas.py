@@ -83,12 +83,9 @@ def _average_precision_influence(sample: BinarySample, value: float) -> Influenc
 
     def values() -> tuple[Array, Array, Array]:
         precision, reach = _precisions(sample), r.gained / (r.tp + r.fp)
-        dilution = reach * precision
-        for later in (reach[::-1], dilution[::-1]):
-            np.cumsum(later, out=later)
-        reach -= dilution
-        reach += precision - value
-        return reach, dilution, dilution
+        dilution, reach = (own[::-1].cumsum()[::-1] for own in (reach * precision, reach))
+        precision += reach - dilution - value
+        return precision, dilution, dilution
 
     return r.influence(values, (1 / r.positives, -1 / r.positives), centre=False)
 

@@ -105,7 +105,7 @@ def test_figures_are_painted_as_weasyprint_would_draw_their_svg(tmp_path, monkey
         return [Image.open(path).filter(ImageFilter.BoxBlur(5)) for path in sorted(tmp_path.glob(f"{name}-*"))]
 
     ours = pages("ours")
-    monkeypatch.setattr("reportgen.render.pdf.pictures._FIGURE", "none:")
+    monkeypatch.setattr("reportgen.render.pdf.pictures.without_figures", lambda html: (html, {}))
     gaps = [np.abs(np.subtract(a, b, dtype=int)) for a, b in zip(ours, pages("theirs"), strict=True)]
     # Only kerning differs, which moves a few letters by a pixel or two.
     assert 0 < max(gap.max() for gap in gaps) < 60

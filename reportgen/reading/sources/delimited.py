@@ -17,6 +17,7 @@ from reportgen.reading.sources.content import Content
 from reportgen.reading.sources.raw import Columnar, Header, NoRowsError, Sheet, Sheets, is_wordy, unique_names
 from reportgen.reading.sources.values import Values, values_of_arrow
 from reportgen.reading.wording import quoted
+from reportgen.stats.parallel import spread
 
 # Commas come last, since they also stand inside the numbers of files that the others separate.
 _SEPARATORS = "\t;|,"
@@ -136,10 +137,12 @@ class _Body:
             if self.dialect.escape is None and _escapes_quotes(self.content.head(), self.dialect):
                 return replace(self, dialect=replace(self.dialect, escape="\\"), quoted=True).read(names)
             table = self._parse_with_care(names)
-        columns = zip(names, table.columns, strict=True)
-        return {
-            name: cells if pa.types.is_dictionary(cells.type) else values_of_arrow(cells) for name, cells in columns
-        }
+        columns = spread(
+            lambda cells: cells if pa.types.is_dictionary(cells.type) else values_of_arrow(cells),
+            table.columns,
+            table.num_rows * table.num_columns,
+        )
+        return dict(zip(names, columns, strict=True))
 
     def peek(self, names: list[str]) -> dict[str, Values]:
         """The first rows only. Nothing where they do not stand alone, as when cut inside a quoted cell."""

@@ -56,7 +56,7 @@ def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, list[str]]:
     with _ONE_AT_A_TIME:
         weasyprint = _load_weasyprint()
         from reportgen.render.pdf.file import written
-        from reportgen.render.pdf.pictures import Images
+        from reportgen.render.pdf.pictures import without_figures
         from reportgen.render.pdf.source import Source
 
         fetcher, moment = _fetcher(weasyprint), datetime.fromisoformat(created)
@@ -68,14 +68,15 @@ def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, list[str]]:
             relationship="Source",
             url_fetcher=fetcher,
         )
+        html, pictures = without_figures(page.html)
         options = weasyprint.DEFAULT_OPTIONS | _ARCHIVAL
-        options |= {"full_fonts": not page.large_fonts, "attachments": [data], "cache": Images()}
+        options |= {"full_fonts": not page.large_fonts, "attachments": [data], "cache": pictures}
         fonts = weasyprint.text.fonts.FontConfiguration()
 
         def lay_out(html: str) -> Any:
             return Source(html, fetcher).render(fonts, **options)
 
-        document = _brief(page.html, lay_out) if page.brief else lay_out(page.html)
+        document = _brief(html, lay_out) if page.brief else lay_out(html)
         _number_the_contents(document)
         objects = weasyprint.pdf.generate_pdf(document, None, 1, **options)
         conformance.repair(objects)

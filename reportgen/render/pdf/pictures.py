@@ -18,7 +18,7 @@ from weasyprint.text.line_break import split_first_line
 
 from reportgen.render.markup import FIGURE_TYPE
 
-_FIGURE = f"data:{FIGURE_TYPE};base64,"
+_FIGURE = re.compile(rf'(?<=<img src=")data:{re.escape(FIGURE_TYPE)};base64,([^"]*)')
 _SVG = "{http://www.w3.org/2000/svg}"
 _STEP, _DOT = re.compile(r"([MLz])([^MLz]*)"), re.compile(r"M(\S+) (\S+?)h\.01")
 _ROUND = 1
@@ -26,14 +26,16 @@ _SHARE_BEFORE = {"start": 0, "middle": 0.5, "end": 1}
 _colour = cache(color)
 
 
-class Images(dict[str, Any]):
-    """WeasyPrint's store of loaded images, which has every figure before it is asked for."""
+def without_figures(html: str) -> tuple[str, dict[str, Any]]:
+    """The page with a short address for each figure, which spares its parser half the text, and what those lead to."""
+    pictures: dict[str, Any] = {}
 
-    def __contains__(self, url: object) -> bool:
-        return str(url).startswith(_FIGURE) or super().__contains__(url)
+    def address(figure: re.Match[str]) -> str:
+        url = f"figure:{len(pictures)}"
+        pictures[url] = Picture(fromstring(base64.b64decode(figure[1])))
+        return url
 
-    def __missing__(self, url: str) -> "Picture":
-        return Picture(fromstring(base64.b64decode(url.removeprefix(_FIGURE))))
+    return _FIGURE.sub(address, html), pictures
 
 
 class Picture:

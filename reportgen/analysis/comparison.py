@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from reportgen.metrics.regression import MAE, MSE, RMSE
 from reportgen.metrics.samples import BinarySample, Sample
 from reportgen.predictions import PAIRED_VIEW, Array, Rows
 from reportgen.results import Estimate, Test, replace
+from reportgen.stats.arrays import distances
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.paired import cochran_q, holm, mcnemar_p, wilcoxon
 from reportgen.stats.parallel import spread
@@ -52,11 +53,14 @@ def shared_samples(first: Judged, second: Judged) -> tuple[Sample, Sample] | Non
     return shared and (first.sample.on(first.rows[shared[0]]), second.sample.on(second.rows[shared[1]]))
 
 
+def _many_and_plain(sample: Sample) -> bool:
+    weighting, rows = sample.weighting, sample.rows
+    return len(rows) >= _COUNTED_FROM and weighting.independent and weighting.mass is None and not rows.summary
+
+
 def label_counts(first: Sample, second: Sample) -> Array | None:
     """How many rows have each truth, first label and second label, where they are many, plain and yes-or-no."""
-    if not (isinstance(first, BinarySample) and isinstance(second, BinarySample)) or len(first.rows) < _COUNTED_FROM:
-        return None
-    if not first.weighting.independent or first.weighting.mass is not None or first.rows.summary:
+    if not (isinstance(first, BinarySample) and isinstance(second, BinarySample) and _many_and_plain(first)):
         return None
     a, b, both = first.cells, second.cells, first.predicted & second.predicted
     tp = np.count_nonzero(both & first.truth)
@@ -161,14 +165,28 @@ def tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:
 
     sums = dict(zip(samples, spread(unit_sums, samples, values), strict=True))
 
+    # Of few units, the degrees of freedom are read from the differences themselves.
+    many = len(pairs) > 2 * len(samples) and all(own.weighting.units >= own.context.resample_below for own in samples)
+    apart = _distances(sums) if many else {}
+
     def of_pair(pair: Pair) -> Test:
         names, first, second = pair
         a, b = sums[first], sums[second]
         if isinstance(a, str) or isinstance(b, str):
             return Test("influence", names, metric.id, reason=a if isinstance(a, str) else str(b))
-        return _paired_test(metric, names, first, second, a - b)
+        distance = apart.get((first, second))
+        return _paired_test(metric, names, first, second, a - b if distance is None else np.array([distance]))
 
-    return spread(of_pair, pairs, values)
+    return spread(of_pair, pairs, 0 if apart else values)
+
+
+def _distances(sums: Mapping[Sample, Array | str]) -> dict[tuple[Sample, Sample], float]:
+    """Of many plain rows, a test needs only the length of the difference between two models' influence."""
+    known = {sample: own for sample, own in sums.items() if not isinstance(own, str) and _many_and_plain(sample)}
+    if len(set(map(len, known.values()))) != 1:
+        return {}
+    found = zip(itertools.product(known, known), distances(list(known.values())).ravel().tolist(), strict=True)
+    return {pair: distance for pair, distance in found if not math.isnan(distance)}
 
 
 def _paired_test(metric: Metric, names: list[str], first: Sample, second: Sample, sums: Array) -> Test:

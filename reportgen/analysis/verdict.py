@@ -35,8 +35,10 @@ def verdict(compared: Compared, settings: Settings, record: Metric | None, ranke
     reference = next((model for model in ordered if model.name == settings.baseline), leader)
     least, sign = BETWEEN_MODELS.least(record, reference, settings.margin), 1 if compared.direction == "higher" else -1
 
+    own = _tests_with(reference.name, compared.tests, compared.metric)
+
     def standing(model: Model) -> Standing:
-        test, outcome = against(compared.tests, model.name, reference.name, compared.metric, len(ordered), sign, alpha)
+        test, outcome = against(own, model.name, reference.name, compared.metric, len(ordered), sign, alpha)
         gap = _gap(compared, test, model.name)
         slight = outcome in ("better", "worse") and gap.value is not None and abs(gap.value) < least
         no_worse = None if settings.margin is None else _is_no_worse(gap, sign, settings, len(ordered) - 1)
@@ -80,8 +82,12 @@ def best_first(
 
 def contenders(names: Sequence[str], tests: Sequence[Test], metric: str, sign: int, alpha: float) -> list[str]:
     """`names` begin with the leader."""
-    own = [test for test in tests if names[0] in test.models and test.metric == metric]
+    own = _tests_with(names[0], tests, metric)
     return [name for name in names if against(own, name, names[0], metric, len(names), sign, alpha)[1] != "worse"]
+
+
+def _tests_with(name: str, tests: Sequence[Test], metric: str) -> list[Test]:
+    return [test for test in tests if name in test.models and test.metric == metric]
 
 
 def against(

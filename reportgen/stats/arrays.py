@@ -1,5 +1,6 @@
 """Quick ways with long arrays."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -81,3 +82,14 @@ def searched(edges: Array, values: Array, side: Literal["left", "right"] = "left
         at[unsure] = np.searchsorted(edges, own[unsure], side)
         found[part] = at
     return found
+
+
+def distances(vectors: Sequence[Array]) -> Array:
+    """Between each two of many long vectors, from one pass over them all. NaN where too few digits would be left."""
+    products = np.zeros((len(vectors),) * 2)
+    for part in chunks(len(vectors[0]), min(len(vectors), 16)):
+        block = np.array([vector[part] for vector in vectors])
+        products += block @ block.T
+    lengths = products.diagonal() + products.diagonal()[:, None]
+    squares = lengths - 2 * products
+    return np.sqrt(np.where(squares > 1e-4 * lengths, squares, np.nan))

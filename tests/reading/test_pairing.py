@@ -101,3 +101,11 @@ def test_ids_that_disagree_or_repeat_are_refused() -> None:
     assert "--model-column" in refusal(",y_true,y_pred | 0,1,1 | 1,0,0 | 0,1,0 | 1,0,0")
     assert "same labels" in refusal("y_true,y_pred | 0,0 | 1,1", "y_true,y_pred | a,a | b,b")
     assert "--name" in refusal(FIRST, FIRST, name="one")
+
+
+def test_a_file_with_the_first_ones_rows_is_linked_as_that_is() -> None:
+    others = "id,y_true,y_score | p,1,.3 | q,0,.1", FIRST.replace(".9", ".8"), "id,y_true,y_score | x,1,.3 | y,0,.1"
+    models = load_text(FIRST, *others).models
+    assert [model.test_set for model in models] == [0, 1, 0, 0]
+    assert models[0].rows.cases.tolist() == models[2].rows.cases.tolist()
+    assert "'1' in a.csv, row 4, but '0' in b.csv, row 4" in refusal(FIRST, FIRST.replace("x,1", "x,0"))

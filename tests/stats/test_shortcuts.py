@@ -8,9 +8,10 @@ from scipy import stats
 
 import reportgen
 from reportgen.analysis import comparison
-from reportgen.stats.arrays import searched, sorted_with_order
+from reportgen.stats.arrays import distances, searched, sorted_with_order
 from reportgen.stats.cells import Cells
 from reportgen.stats.intervals import dirichlet_cells
+from reportgen.stats.ranking import SortedScores
 from reportgen.stats.ranks import Ranks
 from reportgen.stats.weighting import Influence, Weighting
 from tests.support import binary
@@ -48,6 +49,36 @@ def test_the_search_is_numpys(kind, count, side):
     assert np.array_equal(searched(edges, values, side), np.searchsorted(edges, values, side))
 
 
+@pytest.mark.parametrize("kind", ["normal", "tied", "apart in the last bits", "infinite", "single precision"])
+def test_one_sort_of_both_classes_gives_the_steps_of_two(kind):
+    rng = np.random.default_rng(2)
+    scores, truth = KINDS[kind](rng), rng.random(ROWS) < 0.3
+    apart, together = SortedScores(truth, scores), SortedScores(truth, scores, by_row=True)
+    for name in ("tp", "gained", "fp_above", "fp", "places"):
+        assert np.array_equal(getattr(apart, name), getattr(together, name))
+    steps = np.unique(-scores[truth])
+    assert np.array_equal(together.places, np.searchsorted(steps, -scores) + np.searchsorted(steps, -scores, "right"))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("share", [0, 0.3, 1])
+def test_moments_of_sorted_scores_are_those_of_the_rows(share, weighted):
+    rng = np.random.default_rng(3)
+    scores, truth, edges = rng.beta(2, 9, 500).round(2), rng.random(500) < share, np.arange(-1, 12) / 10
+    mass = rng.gamma(1, size=500) if weighted else np.ones(500)
+    codes = 2 * np.digitize(scores, edges) + truth
+    wanted = [np.bincount(codes, mass * scores**power, 28).reshape(14, 2) for power in range(3)]
+    assert SortedScores(truth, scores, mass if weighted else None).moments(edges) == pytest.approx(np.array(wanted))
+
+
+def test_distances_are_right_or_left_to_be_worked_out():
+    first, second = np.random.default_rng(4).normal(size=(2, ROWS))
+    vectors = [first, second, first + second / 50, first + second / 1e7, first]
+    found, wanted = distances(vectors), np.array([[np.linalg.norm(a - b) for a in vectors] for b in vectors])
+    assert np.array_equal(np.isnan(found), wanted < 1)
+    assert found[wanted > 1] == pytest.approx(wanted[wanted > 1], rel=1e-10)
+
+
 def test_draws_of_large_and_small_cells_are_independent_gammas():
     cells = Cells(0.0, 29.0, 30.0, 1e6)
     draws = dirichlet_cells(cells, 0)
@@ -76,15 +107,18 @@ def leaves(value):
     return [leaf for own in value for leaf in leaves(own)] if isinstance(value, list) else [value]
 
 
-@pytest.mark.parametrize("rows", [40, 1500])
-def test_counted_labels_give_the_same_tests_and_changes(monkeypatch, rows):
+@pytest.mark.parametrize("metric", ["mcc", "brier"])
+@pytest.mark.parametrize("rows", [40, 12_000])
+def test_the_ways_for_many_rows_give_the_same_tests_and_changes(monkeypatch, rows, metric):
     truth, scores = binary(rows)
     noise = np.random.default_rng(1).normal(0, 0.2, (2, rows))
     models = {"a": scores, "b": (scores + noise[0]).clip(0, 1), "c": (scores * noise[1]).clip(0, 1), "twin": scores}
+    models |= {"near": scores + 1e-9 * noise[0] * scores * (1 - scores), "d": scores**2, "e": 1 - scores}
 
     def found():
-        report = json.loads(reportgen.evaluate(truth, models, metric="mcc").formats.json)
-        return leaves([report["tests"], [[own["changes"], own["class_changes"]] for own in report["models"]]])
+        report = json.loads(reportgen.evaluate(truth, models, metric=metric).formats.json)
+        changes = [[own[key] for key in ("changes", "class_changes", "matched")] for own in report["models"]]
+        return leaves([report["tests"], changes])
 
     by_row = [pytest.approx(leaf, rel=1e-9, abs=1e-14) if isinstance(leaf, float) else leaf for leaf in found()]
     monkeypatch.setattr(comparison, "_COUNTED_FROM", 0)

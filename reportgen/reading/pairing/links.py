@@ -66,6 +66,11 @@ def _by_id(ids: dict[Cohort, Array]) -> dict[Cohort, Link]:
     cohorts = list(ids)
     if not cohorts:
         return {}
+    # Files from one script have the same rows in the same order, and then only the first need be matched.
+    first = cohorts[0]
+    if twins := [cohort for cohort in cohorts[1:] if _same_rows(first, cohort, ids)]:
+        links = _by_id({cohort: codes for cohort, codes in ids.items() if cohort not in twins})
+        return links | {cohort: links[first] for cohort in twins if first in links}
     keys, lengths = np.concatenate(list(ids.values())), [len(cohort.rows) for cohort in cohorts]
     datasets = [cohort.table.design.factors.get("dataset") for cohort in cohorts]
     if any(datasets):
@@ -82,6 +87,12 @@ def _by_id(ids: dict[Cohort, Array]) -> dict[Cohort, Link]:
         test_sets = [at if test_set in met else test_set for test_set in test_sets] + [at]
         owners[own_cases] = at
     return dict(zip(cohorts, map(Link, test_sets, each), strict=True))
+
+
+def _same_rows(one: Cohort, other: Cohort, ids: dict[Cohort, Array]) -> bool:
+    if _only_counts(one) != _only_counts(other) or any("dataset" in own.table.design.factors for own in (one, other)):
+        return False
+    return np.array_equal(ids[one], ids[other]) and np.array_equal(one.rows.truth, other.rows.truth)
 
 
 def _refuse_disagreement(cohorts: Sequence[Cohort], ends: Array, *rows: int) -> None:

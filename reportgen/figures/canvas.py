@@ -24,6 +24,11 @@ class Canvas(Voice):
     def choices(self) -> Sequence[Model]:
         return self.evaluation.choices if self.on_screen else self.evaluation.pair
 
+    @property
+    def alongside(self) -> list[Model]:
+        """The models whose plots share their scales with this one's, so that the eye can compare them."""
+        return [*self.evaluation.pair, self.model]
+
     def only_if_chosen(self, model: Model) -> str:
         """Attributes that let the page's script show and hide a model's marks."""
         return chooser_marks(self.evaluation, model) if self.on_screen else ""

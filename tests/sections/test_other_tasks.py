@@ -60,6 +60,20 @@ def test_residuals_are_the_prediction_minus_the_truth():
     assert [int(example.id) - 1 for example in report.models[0].examples] == np.argsort(-abs(errors))[:3].tolist()
 
 
+def test_plots_that_stand_side_by_side_have_the_same_scales():
+    truth, scores = binary(300)
+    reports = {
+        ("residuals", "by_target"): reportgen.evaluate(TRUTH, {"a": GUESS, "b": 4 * GUESS - 3 * TRUTH}),
+        ("by_threshold", "scores"): reportgen.evaluate(truth, {"a": scores, "b": scores**6}),
+    }
+    for names, report in reports.items():
+        first, second = (
+            [(panel.x_limits, panel.y_limits) for name in names for panel in figures(report, model)[name].panels]
+            for model in "ab"
+        )
+        assert first == second
+
+
 def test_each_fold_is_a_dot_and_the_table_has_the_corrected_t():
     (truth, first), second, fold = binary(200), binary(200, 1.0, 1)[1], np.arange(200) % 5
     report = reportgen.evaluate(truth, {"a": first, "b": second}, fold=fold)

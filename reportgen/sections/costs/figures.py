@@ -42,7 +42,7 @@ def class_costs(voice: Canvas) -> Sheet | None:
         voice,
         panel,
         series_of(voice),
-        [s for m in (*voice.evaluation.pair, voice.model) for s in series_of(Canvas(voice, model=m))],
+        [s for m in voice.alongside for s in series_of(Canvas(voice, model=m))],
     )
     return sheet
 
@@ -94,7 +94,8 @@ def by_threshold(voice: Canvas) -> Sheet | None:
     curve, limits = model.curves.thresholds, padded(model.curves.scores.edges, 0.01)
     thresholds = np.clip(curve.threshold, *limits)
     rates.y_axis(UNIT, voice("figures.costs.rates"))
-    expense.y_axis((0, max(curve.cost) * 1.05), voice("figures.costs.cost"))
+    dearest = max(max(other.curves.thresholds.cost) for other in voice.alongside if other.curves)
+    expense.y_axis((0, dearest * 1.05), voice("figures.costs.cost"))
     styles = {"recall": Pen(INK, (), 1.2), "precision": Pen(MUTED, (4, 1.6), 1.2), "f1": Pen(INK, (1, 1.4), 1.2)}
     for id, style in styles.items():
         rates.line(thresholds, np.array(getattr(curve, id), float), style, steps="after")

@@ -37,7 +37,7 @@ def class_curves(voice: Canvas) -> Sheet | None:
     return _both(
         voice,
         drawn,
-        _corners([s for m in (*voice.evaluation.pair, voice.model) for s in series_of(Canvas(voice, model=m))], max),
+        _corners([s for m in voice.alongside for s in series_of(Canvas(voice, model=m))], max),
     )[0]
 
 
@@ -117,7 +117,8 @@ def scores(voice: Canvas) -> Sheet | None:
         return None
     sheet, (panel,) = grid(voice, 1, 1, 84, left=34)
     edges, above, below = np.array(histogram.edges), np.sqrt(histogram.positive), np.sqrt(histogram.negative)
-    peak = max(*above, *below) * 1.05
+    shown = [other.curves.scores for other in voice.alongside if other.curves and other.curves.scores]
+    peak = max(max(*own.positive, *own.negative) for own in shown) ** 0.5 * 1.05
     panel.x_axis(padded(edges, 0.01), voice("figures.score"))
     shares = [float(f"{(peak * part) ** 2:.1g}") for part in (0.35, 0.8)]
     panel.y_axis((-peak, peak), "", {side * s**0.5: digits.percent(s, 2) for s in shares for side in (-1, 1)})

@@ -29,13 +29,15 @@ def residuals(voice: Canvas) -> Sheet | None:
     colour, words = pen_of(voice, shown.name).colour, "figures.residuals"
     fit.title(voice(f"{words}.fit"))
     by_prediction.title(voice(f"{words}.by_prediction"))
-    both = padded([*errors.predicted_by_actual.x, *errors.predicted_by_actual.y], 0.04)
+    shared = [model.residuals for model in voice.alongside if model.residuals]
+    both = padded([end for own in shared for end in (*own.predicted_by_actual.x, *own.predicted_by_actual.y)], 0.04)
     fit.x_axis(both, voice("figures.actual"))
     fit.y_axis(both, voice("figures.predicted"))
     _cloud(fit, errors.predicted_by_actual, colour)
     fit.line(both, both, GUIDE)
-    by_prediction.x_axis(padded(errors.residual_by_predicted.x), voice("figures.predicted"))
-    by_prediction.y_axis(padded([0, *errors.residual_by_predicted.y]), voice(f"{words}.residual"))
+    clouds = [own.residual_by_predicted for own in shared]
+    by_prediction.x_axis(padded(x for own in clouds for x in own.x), voice("figures.predicted"))
+    by_prediction.y_axis(padded([0, *(y for own in clouds for y in own.y)]), voice(f"{words}.residual"))
     _cloud(by_prediction, errors.residual_by_predicted, colour)
     by_prediction.line(by_prediction.x_limits, [0, 0], GUIDE)
     return sheet
@@ -73,8 +75,14 @@ def by_target(voice: Canvas) -> Sheet | None:
     if not shown.residuals or not (ranges := shown.residuals.by_target):
         return None
     labels = [voice("words.range", low=digits.plain(part.low), high=digits.plain(part.high)) for part in ranges]
+    shared = [part for model in voice.alongside if model.residuals for part in model.residuals.by_target]
+
+    def limits(id: str, neutral: float | None) -> tuple[float, float]:
+        estimates = [part.metrics[id] for part in shared]
+        return padded([neutral, *(end for own in estimates for end in (own.value, own.low, own.high))])
+
     columns = [
-        Facet(voice.name(id), [part.metrics[id] for part in ranges], neutral=neutral)
+        Facet(voice.name(id), [part.metrics[id] for part in ranges], neutral=neutral, limits=limits(id, neutral))
         for id, neutral in (
             ("rmse", shown.metrics["rmse"].value),
             ("mae", shown.metrics["mae"].value),

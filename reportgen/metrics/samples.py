@@ -151,7 +151,7 @@ class BinarySample(Sample):
 
     @remembered
     def by_cell(self) -> tuple[Weighting, Array]:
-        return self.weighting.by_code(self.cell_of_rows, 4)
+        return self.weighting.by_code(self.cell_of_rows, np.array(self.cells))
 
     @remembered
     def cells(self) -> Cells:

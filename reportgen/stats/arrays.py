@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.predictions import Array
-from reportgen.stats.parallel import chunks
+from reportgen.stats.parallel import chunks, spread
 
 _PACKED_FROM = 10_000
 _BUCKETS = 50_000
@@ -31,8 +31,7 @@ def sample(values: Array, size: int = 20_000) -> Array:
 def taken(table: Array, codes: Array) -> Array:
     """`table.take(codes)` for codes in range, without its checks and its full-width copy of them."""
     values = np.empty(len(codes), table.dtype)
-    for part in chunks(len(codes)):
-        table.take(codes[part], out=values[part], mode="clip")
+    spread(lambda part: table.take(codes[part], out=values[part], mode="clip"), chunks(len(codes)), len(codes))
     return values
 
 

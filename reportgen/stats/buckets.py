@@ -91,7 +91,7 @@ class BucketWeighting(Weighting):
             self, thinner_side=min(int(np.count_nonzero(self._sums(side) > 0)) for side in (inside, ~inside))
         )
 
-    def by_code(self, codes: Array, length: int) -> tuple[Weighting, Array]:
+    def by_code(self, codes: Array, mass: Array) -> tuple[Weighting, Array]:
         """These rows are few already."""
         return self, codes
 

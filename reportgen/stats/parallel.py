@@ -47,7 +47,8 @@ def chunks(size: int, width: int = 1) -> list[slice]:
 
 
 def sum_over_chunks(part: Callable[[slice], Array], size: int, width: int = 1) -> Array:
-    return np.sum(spread(part, chunks(size, width), size * width), axis=0)
+    first, *others = spread(part, chunks(size, width), size * width)
+    return np.sum([first, *others], axis=0) if others else first
 
 
 def dot(first: Array, second: Array) -> float:

@@ -10,9 +10,10 @@ import scipy
 
 from reportgen.predictions import Array
 from reportgen.stats.codes import densify
-from reportgen.stats.parallel import dot
+from reportgen.stats.parallel import dot, sum_over_chunks
 
 _SURE_FROM_DF = 2000
+_FEW_CODES = 4096
 
 
 @dataclass(frozen=True)
@@ -121,8 +122,13 @@ class Weighting:
 
     def tally(self, codes: Array, length: int, values: Array | None = None) -> Array:
         """The mass, or the mass-weighted sum of `values`, per code."""
-        weights = self.mass if values is None else self._times_mass(values)
-        return np.bincount(codes, weights, length).astype(np.float64, copy=False)
+
+        def of_rows(part: slice) -> Array:
+            mass = None if self.mass is None else self.mass[part]
+            weights = mass if values is None else values[part] if mass is None else values[part] * mass
+            return np.bincount(codes[part], weights, length).astype(np.float64, copy=False)
+
+        return sum_over_chunks(of_rows, len(codes)) if length <= _FEW_CODES else of_rows(slice(None))
 
     def unit_sums(self, values: Array) -> Array:
         """The weighted sum of values per group, or the weighted value of one copy of each row."""
@@ -182,14 +188,16 @@ class Weighting:
         doubt = (critical_value(0.95, self.df) / critical_value(0.95, df)) ** 2
         return max(worth * doubt, min(worth, self._row_per_group(rows)))
 
-    def by_code(self, codes: Array, length: int) -> tuple["Weighting", Array]:
-        """For influence that depends only on a code: a weighting with a row for each, and the codes of its rows."""
-        table, weights = None, np.ones(length)
+    def by_code(self, codes: Array, mass: Array) -> tuple["Weighting", Array]:
+        """For influence that depends only on a code: a weighting with a row for each, and the codes of its rows.
+
+        `mass` is that of each code.
+        """
+        length, table, weights = len(mass), None, np.ones(len(mass))
         if self.groups is not None:
             cells = np.multiply(self.groups, length, dtype=np.intp) + codes
             table = self.tally(cells, (self._occupied_groups[-1] + 1) * length).reshape(-1, length)
             table = np.ascontiguousarray(table.take(self._occupied_groups, axis=0).T)
-        mass = self.tally(codes, length) if table is None else table.sum(axis=1)
         if self.weights is not None:
             np.divide(self.tally(codes, length, self.weights), mass, out=weights, where=mass > 0)
         merged = _ByCode(length, weights, mass / weights, None, self.thinner_side, rows=self, table=table)

@@ -94,7 +94,7 @@ def test_rows_merged_by_code_are_worth_the_same(given, seed):
     columns = {"weights": rng.gamma(1, size=300), "counts": rng.integers(1, 4, 300) * 1.0}
     columns["groups"] = (rng.integers(6, size=300) ** 2 * 7).astype(np.uint8)
     rows, codes = Weighting(300, **{name: columns[name] for name in given}), rng.choice([0, 1, 3], 300)
-    merged, own = rows.by_code(codes, 4)
+    merged, own = rows.by_code(codes, rows.tally(codes, 4))
     for slopes in (rng.normal(size=4), np.zeros(4)):
         for relevant in (np.ones(4, bool), np.arange(4) < 2):
             worth = merged.worth(Influence(slopes[own].copy), relevant[own])

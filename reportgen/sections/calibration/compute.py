@@ -33,11 +33,12 @@ def calibration(sample: BinarySample, *, top_label: bool) -> Calibration:
     shares = binned.mass[filled] / total
     predicted, observed = (sums[filled] / binned.mass[filled] for sums in (binned.predicted, binned.positives))
     prevalence = binned.positives.sum() / total
+    of_rows = None if sample.weighting.independent else bin_of(sample.scores).astype(np.uint8)
 
     def rate(index: int, value: float) -> Estimate:
-        if sample.weighting.independent:
+        if of_rows is None:
             return Estimate(value, *wilson(value, binned.mass[index], sample.z), "wilson")
-        return PRECISION.estimate(sample.binary(sample.truth, bin_of(sample.scores) == index))
+        return PRECISION.estimate(sample.binary(sample.truth, of_rows == index))
 
     brier, reliability = BRIER.value(sample), float(shares @ (predicted - observed) ** 2)
     resolution, uncertainty = float(shares @ (observed - prevalence) ** 2), float(prevalence * (1 - prevalence))

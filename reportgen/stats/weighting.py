@@ -121,7 +121,8 @@ class Weighting:
         return self.sum(values) / self.total
 
     def tally(self, codes: Array, length: int, values: Array | None = None) -> Array:
-        """The mass, or the mass-weighted sum of `values`, per code."""
+        """The mass, or the mass-weighted sum of `values`, per code, for at least `length` codes."""
+        length = max(length, int(codes.max()) + 1 if len(codes) else 0)
 
         def of_rows(part: slice) -> Array:
             mass = None if self.mass is None else self.mass[part]

@@ -14,7 +14,7 @@ from reportgen.stats.intervals import dirichlet_cells
 from reportgen.stats.ranking import SortedScores
 from reportgen.stats.ranks import Ranks
 from reportgen.stats.weighting import Influence, Weighting
-from tests.support import binary
+from tests.support import SCENARIOS, binary
 
 ROWS = 70_000
 KINDS = {
@@ -123,3 +123,31 @@ def test_the_ways_for_many_rows_give_the_same_tests_and_changes(monkeypatch, row
     by_row = [pytest.approx(leaf, rel=1e-9, abs=1e-14) if isinstance(leaf, float) else leaf for leaf in found()]
     monkeypatch.setattr(comparison, "_COUNTED_FROM", 0)
     assert found() == by_row
+
+
+def dated_and_weighted():
+    rng, (truth, scores) = np.random.default_rng(5), binary(900)
+    days = (np.datetime64("2026-01-01") + np.arange(900) // 3).astype(str)
+    design = {"time": days, "weight": rng.gamma(2, size=900), "by": np.repeat(list("abc"), 300)}
+    return reportgen.evaluate(truth, {"a": scores, "b": scores**2 * rng.random(900)}, **design)
+
+
+def sorted_slices_of_classes():
+    rng = np.random.default_rng(6)
+    truth = rng.integers(4, size=900)
+    return reportgen.evaluate(truth, np.where(rng.random(900) < 0.7, truth, 0), by=np.repeat(list("abc"), 300))
+
+
+@pytest.mark.parametrize(
+    "evaluate",
+    [dated_and_weighted, sorted_slices_of_classes]
+    + [SCENARIOS[name] for name in ("two models", "digits", "multilabel", "regression", "cross-validation", "graded")],
+)
+def test_the_size_of_chunks_changes_no_number(monkeypatch, evaluate):
+    def found():
+        report = json.loads(evaluate().formats.json)
+        return leaves([report[key] for key in ("models", "tests", "findings")])
+
+    whole = [pytest.approx(leaf, rel=1e-6, abs=1e-9) if isinstance(leaf, float) else leaf for leaf in found()]
+    monkeypatch.setattr("reportgen.stats.parallel.CHUNK", 97)
+    assert found() == whole

@@ -22,6 +22,8 @@ CASES = {
     "Binary, Excel": ("plain", ".xlsx", 10**3, 10**5),
     "500 columns": ("wide", None, 10**3, 10**5),
     "20 models": ("models", 20, 10**3, 10**6),
+    "20 models, a file each": ("files", 20, 10**3, 10**6),
+    "200 models": ("models", 200, 10**3, 10**5),
     "2 models, shuffled string ids": ("shuffled", None, 10**3, 10**6),
     "Weights": ("weights", None, 10**3, 10**6),
     "Groups of 10 rows": ("groups", None, 10**3, 10**6),

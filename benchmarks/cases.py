@@ -38,7 +38,15 @@ def models(rows, count):
         truth = binary(rows)["y_true"]
         return {"y_true": truth} | {f"score_m{k}": scores_for(truth, k, 1 + k / 40).round(6) for k in range(count)}
 
-    return [table_file(f"models-{rows}.csv", columns)], {}
+    return [table_file(f"models-{count}-{rows}.csv", columns)], {}
+
+
+def files(rows, count):
+    def columns(k):
+        table = binary(rows)
+        return table | {"y_score": scores_for(table["y_true"], k, 1 + k / 40)}
+
+    return [table_file(f"model-{chr(97 + k)}-{rows}.csv", lambda k=k: columns(k)) for k in range(count)], {}
 
 
 def shuffled(rows, _):

@@ -40,7 +40,7 @@ def main(sizes: list[int]) -> None:
         once(command, NO_TELEMETRY)
     for rows in sizes:
         contenders = commands(in_own_process(f"inputs.binary_csv({rows})"), rows)
-        rounds = [[once(command, NO_TELEMETRY) for command in contenders] for _ in range(5 if rows <= 10**6 else 3)]
+        rounds = [[once(command, NO_TELEMETRY) for command in contenders] for _ in range(11 if rows <= 10**6 else 3)]
         timings = [median(list(own)) for own in zip(*rounds, strict=True)]
         ours = [f"{own.seconds:.2f} s ({timings[3].seconds / own.seconds:.2f}×)" for own in timings[:3]]
         theirs = [f"{peer.seconds:.2f} s" for peer in timings[3:]]

@@ -25,7 +25,8 @@ def written(pdf: Any, identifier: bytes) -> bytes:
         entries[stream.number] = (_IN_FILE, file.tell(), 0)
         file.write(_deflated(stream).indirect + b"\n")
 
-    pdf.add_object(pdf.info)
+    # A copy, since pydyf 0.11 has already numbered its own.
+    pdf.add_object(info := pydyf.Dictionary(pdf.info))
     small = [own for own in pdf.objects[1:] if own.compressible]
     pdf.add_object(pack := _object_stream(small))
     entries |= {own.number: (_PACKED, pack.number, at) for at, own in enumerate(small)}
@@ -38,7 +39,7 @@ def written(pdf: Any, identifier: bytes) -> bytes:
     entries[table.number] = (_IN_FILE, start, 0)
     table.stream = [b"".join(_ENTRY.pack(*entries[number]) for number in sorted(entries))]
     table.extra = {"Type": "/XRef", "W": "[1 4 4]", "Size": len(entries), "Root": pdf.catalog.reference}
-    table.extra |= {"Info": pdf.info.reference, "ID": f"[<{identifier.hex()}> <{revision.hex()}>]"}
+    table.extra |= {"Info": info.reference, "ID": f"[<{identifier.hex()}> <{revision.hex()}>]"}
     write(table)
     file.write(b"startxref\n%d\n%%%%EOF\n" % start)
     return file.getvalue()

@@ -174,6 +174,7 @@ def tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:
         a, b = sums[first], sums[second]
         if isinstance(a, str) or isinstance(b, str):
             return Test("influence", names, metric.id, reason=a if isinstance(a, str) else str(b))
+        # A lone sum of that length has the same sum of squares as all the differences.
         distance = apart.get((first, second))
         return _paired_test(metric, names, first, second, a - b if distance is None else np.array([distance]))
 

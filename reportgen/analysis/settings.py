@@ -105,6 +105,7 @@ def context_of(predictions: Predictions, settings: Settings) -> Context:
         costs=None if settings.costs is None else predictions.costs,
         classes=len(predictions.classes),
         no_answer=predictions.no_answer,
+        # Fewer models than this are quicker with a thread for each class.
         ranks_compared=task_of(predictions).positive_class and len(predictions.models) > THREADS,
     )
 

@@ -19,6 +19,9 @@ _JSON_ESCAPE = re.compile(r"\\(?:u00[01][0-9a-f]|.)|[^\x00-\x7e]")
 def _spelt_out(json: bytes) -> bytes:
     """The same JSON with every control code in its strings written as visible text."""
 
+    if json.isascii() and b"\\" not in json and b"\x7f" not in json:
+        return json
+
     def visible(found: re.Match[str]) -> str:
         escaped = found[0].startswith("\\")
         character = found[0].encode().decode("unicode_escape") if escaped else found[0]

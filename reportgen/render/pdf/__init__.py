@@ -57,6 +57,7 @@ def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, list[str]]:
         weasyprint = _load_weasyprint()
         from reportgen.render.pdf.file import written
         from reportgen.render.pdf.pictures import without_figures
+        from reportgen.render.pdf.repeats import sparing_repeats
         from reportgen.render.pdf.source import Source
 
         fetcher, moment = _fetcher(weasyprint), datetime.fromisoformat(created)
@@ -76,9 +77,10 @@ def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, list[str]]:
         def lay_out(html: str) -> Any:
             return Source(html, fetcher).render(fonts, **options)
 
-        document = _brief(html, lay_out) if page.brief else lay_out(html)
-        _number_the_contents(document)
-        objects = weasyprint.pdf.generate_pdf(document, None, 1, **options)
+        with sparing_repeats():
+            document = _brief(html, lay_out) if page.brief else lay_out(html)
+            _number_the_contents(document)
+            objects = weasyprint.pdf.generate_pdf(document, None, 1, **options)
         conformance.repair(objects)
         missing = {character for font in document.fonts.values() for character in font.missing}
     return written(objects, hashlib.sha256(json).digest()[:16]), [f"U+{character:04X}" for character in sorted(missing)]

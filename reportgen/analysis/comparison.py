@@ -2,20 +2,21 @@
 
 import itertools
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from reportgen.analysis.estimates import widened
 from reportgen.analysis.judged import Judged
+from reportgen.analysis.plain_rows import counted_labels, influence_distances
 from reportgen.metrics import labels
 from reportgen.metrics.record import Metric
 from reportgen.metrics.regression import MAE, MSE, RMSE
 from reportgen.metrics.samples import BinarySample, Sample
-from reportgen.predictions import PAIRED_VIEW, Array, Rows
+from reportgen.predictions import PAIRED_VIEW, Array
 from reportgen.results import Estimate, Test, replace
-from reportgen.stats.arrays import distances
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.paired import cochran_q, holm, mcnemar_p, wilcoxon
 from reportgen.stats.parallel import spread
@@ -23,7 +24,6 @@ from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Weighting, critical_value, two_sided_p
 
 Pair = tuple[list[str], Sample, Sample]
-_COUNTED_FROM = 20_000
 
 
 def aligned(first: Judged, second: Judged) -> bool:
@@ -51,30 +51,6 @@ def shared_samples(first: Judged, second: Judged) -> tuple[Sample, Sample] | Non
         return first.sample, second.sample
     shared = shared_rows(first, second)
     return shared and (first.sample.on(first.rows[shared[0]]), second.sample.on(second.rows[shared[1]]))
-
-
-def _many_and_plain(sample: Sample) -> bool:
-    weighting, rows = sample.weighting, sample.rows
-    return len(rows) >= _COUNTED_FROM and weighting.independent and weighting.mass is None and not rows.summary
-
-
-def label_counts(first: Sample, second: Sample) -> Array | None:
-    """How many rows have each truth, first label and second label, where they are many, plain and yes-or-no."""
-    if not (isinstance(first, BinarySample) and isinstance(second, BinarySample) and _many_and_plain(first)):
-        return None
-    a, b, both = first.cells, second.cells, first.predicted & second.predicted
-    tp = np.count_nonzero(both & first.truth)
-    classes = ((a.tn, a.fp, b.fp, np.count_nonzero(both) - tp), (a.fn, a.tp, b.tp, tp))
-    return np.array([[(cleared - by_b + n, by_b - n), (by_a - n, n)] for cleared, by_a, by_b, n in classes])
-
-
-def counted_labels(first: Sample, second: Sample) -> tuple[Sample, Sample]:
-    """Where `label_counts` has them, the eight kinds of row in the place of the rows."""
-    if (counts := label_counts(first, second)) is None:
-        return first, second
-    kinds = np.flatnonzero(counts)
-    own, other = (Rows(kinds >= 4, kinds & bit > 0, counts=counts.take(kinds)) for bit in (2, 1))
-    return first.on(own), second.on(other)
 
 
 def with_holm(tests: Sequence[Test], baseline: str | None, pairs: int = 0) -> list[Test]:
@@ -152,42 +128,33 @@ def tests_of(metric: Metric, pairs: Sequence[Pair]) -> list[Test]:
         return [_through_squares(test, *pair[1:]) for test, pair in zip(tests_of(MSE, pairs), pairs, strict=True)]
     if metric.of_cells:
         pairs = [(names, *counted_labels(first, second)) for names, first, second in pairs]
-    samples = list(dict.fromkeys(sample for _, *both in pairs for sample in both))
-    values = sum(len(sample.rows) for sample in samples)
-
-    def unit_sums(sample: Sample) -> Array | str:
-        if metric.is_ratio:
-            return "no_paired_test"
-        try:
-            return sample.weighting.for_pairs.unit_sums(metric.influence_on(sample).per_row())
-        except Undefined as undefined:
-            return undefined.reason
-
-    sums = dict(zip(samples, spread(unit_sums, samples, values), strict=True))
-
-    # Of few units, the degrees of freedom are read from the differences themselves.
-    many = len(pairs) > 2 * len(samples) and all(own.weighting.units >= own.context.resample_below for own in samples)
-    apart = _distances(sums) if many else {}
+    apart = influence_distances(metric, [own for _, *both in pairs for own in both])
+    uses = Counter(sample for _, *both in pairs if tuple(both) not in apart for sample in both)
+    # A model's sums are as long as its rows, so they are kept only if they are needed again.
+    values, reused = sum(len(sample.rows) for sample in uses), [sample for sample, count in uses.items() if count > 1]
+    kept = dict(zip(reused, spread(partial(_unit_sums, metric), reused, values), strict=True))
 
     def of_pair(pair: Pair) -> Test:
         names, first, second = pair
-        a, b = sums[first], sums[second]
+        if (first, second) in apart:
+            # A lone sum of that length has the same sum of squares as all the differences.
+            return _paired_test(metric, names, first, second, np.array([apart[first, second]]))
+        a, b = (kept[own] if own in kept else _unit_sums(metric, own) for own in (first, second))
         if isinstance(a, str) or isinstance(b, str):
             return Test("influence", names, metric.id, reason=a if isinstance(a, str) else str(b))
-        # A lone sum of that length has the same sum of squares as all the differences.
-        distance = apart.get((first, second))
-        return _paired_test(metric, names, first, second, a - b if distance is None else np.array([distance]))
+        return _paired_test(metric, names, first, second, a - b)
 
-    return spread(of_pair, pairs, 0 if apart else values)
+    return spread(of_pair, pairs, values)
 
 
-def _distances(sums: Mapping[Sample, Array | str]) -> dict[tuple[Sample, Sample], float]:
-    """Of many plain rows, a test needs only the length of the difference between two models' influence."""
-    known = {sample: own for sample, own in sums.items() if not isinstance(own, str) and _many_and_plain(sample)}
-    if len(set(map(len, known.values()))) != 1:
-        return {}
-    found = zip(itertools.product(known, known), distances(list(known.values())).ravel().tolist(), strict=True)
-    return {pair: distance for pair, distance in found if not math.isnan(distance)}
+def _unit_sums(metric: Metric, sample: Sample) -> Array | str:
+    """Of influence, or the reason why there is none."""
+    if metric.is_ratio:
+        return "no_paired_test"
+    try:
+        return sample.weighting.for_pairs.unit_sums(metric.influence_on(sample).per_row())
+    except Undefined as undefined:
+        return undefined.reason
 
 
 def _paired_test(metric: Metric, names: list[str], first: Sample, second: Sample, sums: Array) -> Test:

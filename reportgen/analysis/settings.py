@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from reportgen.analysis.judged import Judged, over_models
+from reportgen.analysis.judged import Judged
 from reportgen.errors import InputError, did_you_mean
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import Context
@@ -132,4 +132,7 @@ def key_metrics(models: Sequence[Judged], predictions: Predictions, options: Opt
 def _can_be_primary(metric: Metric, models: Sequence[Judged], predictions: Predictions) -> bool:
     if metric.needs == "labels":
         return True
-    return predictions.design != "leave_one_out" and all(over_models(lambda own: metric.defined(own.sample), models))
+    # It depends on the truth alone, and asking the trivial model spares a sort.
+    return predictions.design != "leave_one_out" and all(
+        model.sample.has(metric.needs) and metric.defined(metric.trivial_sample(model.sample)) for model in models
+    )

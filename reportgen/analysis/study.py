@@ -1,4 +1,4 @@
-"""The judged models with their metrics and tests: the core of an evaluation, which each section then adds to."""
+"""The judged models with their metrics and tests: the core of an evaluation, which each section adds to."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from reportgen.analysis import benchmark
 from reportgen.analysis.folds import fold_results
 from reportgen.analysis.judged import Judged, held_out_points, judge_all, over_models
 from reportgen.analysis.persistence import allowing_for_time
+from reportgen.analysis.plain_rows import keep_only_for_pairs
 from reportgen.analysis.provenance import created, versions
 from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.settings import context_of, key_metrics, settings_of
@@ -67,9 +68,12 @@ class Study:
         return replace(evaluation, models=added)
 
 
-def core_evaluation(study: Study) -> Evaluation:
+OfModel = Callable[[Study, Judged, Model], Model]
+
+
+def core_evaluation(study: Study, additions: Sequence[OfModel]) -> Evaluation:
     predictions, table = study.predictions, study.predictions.table
-    compared = benchmark.benchmark(table, study.options) if table else _compared(study)
+    compared = benchmark.benchmark(table, study.options) if table else _compared(study, additions)
     tuned = {model.name for model in study.models if model.threshold_rule == "validation"}
     return Evaluation(
         schema_version=SCHEMA_VERSION,
@@ -99,9 +103,9 @@ def core_evaluation(study: Study) -> Evaluation:
     )
 
 
-def _compared(study: Study) -> Compared:
+def _compared(study: Study, additions: Sequence[OfModel]) -> Compared:
     primary, metrics = study.key[0], study.compared
-    models = over_models(lambda model: _measured(study, model), study.models)
+    models = over_models(lambda model: _by_itself(study, model, additions), study.models)
     ranking, tests = benchmark.from_predictions(study.models, primary, study.options)
     if ranking is None:
         if study.predictions.design == "leave_one_out":
@@ -116,6 +120,15 @@ def _compared(study: Study) -> Compared:
     return Compared(
         primary.id, primary.direction, models, tests, ranking, lambda name, level: judged[name].estimate(primary, level)
     )
+
+
+def _by_itself(study: Study, judged: Judged, additions: Sequence[OfModel]) -> Model:
+    """All of one model's work in one go, so that the next model can have its memory."""
+    model = _measured(study, judged)
+    for add in additions:
+        model = add(study, judged, model)
+    keep_only_for_pairs(judged.sample, study.compared, len(study.models))
+    return model
 
 
 def _measured(study: Study, model: Judged) -> Model:

@@ -12,7 +12,7 @@ from reportgen.metrics.record import NON_NEGATIVE, Interval, Metric, Terms, inte
 from reportgen.metrics.samples import BinarySample, Context
 from reportgen.predictions import Array, Rows
 from reportgen.stats.cells import Cells, gradient
-from reportgen.stats.hull import Hull
+from reportgen.stats.hull import cost_curve_areas
 from reportgen.stats.intervals import Bounds, covering
 from reportgen.stats.weighting import Influence
 
@@ -86,8 +86,7 @@ def _least_costs(curves: Cells, context: Context) -> Array:
 
 
 def _areas(curves: Cells, _: Context) -> Array:
-    steps = np.arange(curves.tp.shape[1])
-    return np.array([Hull.of(steps, Cells(*curve)).area() for curve in zip(*curves, strict=True)])
+    return cost_curve_areas(curves.fp / curves.negatives, curves.tp / curves.positives)
 
 
 def _influence_at(sample: BinarySample, metric: Metric, threshold: float) -> Influence:

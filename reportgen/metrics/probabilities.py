@@ -18,6 +18,8 @@ from reportgen.stats.weighting import Influence, spread_about
 
 BINS = 10
 _BINNED_FROM = 100_000
+_BIN_WIDTH, _STEEPEST_FOR_BINS = 0.01, 3
+"""In log odds. Up to this slope, a fit to the bins is that to the rows to seven places."""
 
 
 def binary_log_loss(rows: Rows) -> Array:
@@ -98,27 +100,22 @@ def _rows_block(sample: BinarySample, part: slice, with_slope: bool) -> Observat
 
 
 def _condensed(sample: BinarySample, with_slope: bool) -> Observations:
-    """The rows, or for many rows their quantile bins."""
+    """The rows, or for many rows a few thousand that stand for them."""
     if len(sample.rows) < _BINNED_FROM:
         return _rows_block(sample, slice(None), with_slope)
-    return _block(*sample.once(_quantile_bins), with_slope)
+    return _block(*sample.once(_stand_ins), with_slope)
 
 
-def _quantile_bins(sample: BinarySample) -> tuple[Array, Array, Array]:
-    """The log odds of each, its share of positives and its mass."""
-    thresholds = sample.ranking.landmarks(8000)[1:]
-    cells, edges = sample.ranking.cells_at(thresholds), logits(thresholds)
-    mass = np.diff(cells.flagged, prepend=0)
-    middles = (edges + np.append(edges[0], edges[:-1])) / 2 if len(thresholds) >= 8000 else edges
-    return middles, np.diff(cells.tp, prepend=0) / mass, mass
+def _stand_ins(sample: BinarySample) -> tuple[Array, Array, Array]:
+    """The log odds of each, its outcome and its mass."""
+    r = sample.ranking
+    negative, positive = (own.condensed(logits, _BIN_WIDTH) for own in (r.negative, r.positive))
+    log_odds, mass = np.hstack([negative, positive])
+    return log_odds, np.arange(len(mass)) >= negative.shape[1], mass
 
 
-def _start(sample: BinarySample, with_slope: bool) -> Array:
-    """For many rows, the fit to their bins, which leaves a pass or two to be made over the rows."""
-    start = np.zeros(1 + with_slope)
-    if len(sample.rows) < _BINNED_FROM:
-        return start
-    return fit_logistic(lambda _: sample.once(_condensed, with_slope), 1, start).coefficients
+def _too_steep_for_bins(fit: Fit) -> bool:
+    return not np.all(np.abs(fit.coefficients[1:]) <= _STEEPEST_FOR_BINS)
 
 
 def _recalibration(sample: BinarySample, with_slope: bool) -> Fit:
@@ -127,7 +124,9 @@ def _recalibration(sample: BinarySample, with_slope: bool) -> Fit:
         raise Undefined("certain_and_wrong")
     if with_slope and (positives[0] >= negatives[1] or negatives[0] >= positives[1]):
         raise Undefined("constant_scores" if np.ptp([positives, negatives]) == 0 else "separation")
-    fit = fit_logistic(lambda part: _rows_block(sample, part, with_slope), len(sample.rows), _start(sample, with_slope))
+    fit = fit_logistic(lambda _: sample.once(_condensed, with_slope), 1, np.zeros(1 + with_slope))
+    if len(sample.rows) >= _BINNED_FROM and _too_steep_for_bins(fit):
+        fit = fit_logistic(lambda part: _rows_block(sample, part, with_slope), len(sample.rows), fit.coefficients)
     if not fit.estimable.all():
         raise Undefined("separation")
     return fit
@@ -136,11 +135,16 @@ def _recalibration(sample: BinarySample, with_slope: bool) -> Fit:
 def _coefficient(id: str, formula: str, with_slope: bool) -> Metric:
     def influence(sample: BinarySample, value: float) -> Influence:
         fit = sample.once(_recalibration, with_slope)
-        return Influence(
-            lambda: fit.influence(_rows_block(sample, slice(None), with_slope), -1),
-            # The model's own variance is too small where its curve does not fit, as with a slope wrongly held at 1.
-            lambda: max(float(fit.covariance[-1, -1]), fit.robust_variance(sample.once(_condensed, with_slope), -1)),
-        )
+
+        def rows() -> Observations:
+            return _rows_block(sample, slice(None), with_slope)
+
+        def squares() -> float:
+            """The model's own variance is too small where its curve does not fit, as with a slope wrongly held at 1."""
+            block = rows() if _too_steep_for_bins(fit) else sample.once(_condensed, with_slope)
+            return max(float(fit.covariance[-1, -1]), fit.robust_variance(block, -1))
+
+        return Influence(lambda: fit.influence(rows(), -1), squares)
 
     return Metric(
         id=id,

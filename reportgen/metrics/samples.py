@@ -169,6 +169,10 @@ class BinarySample(Sample):
         """Also where a class has no rows."""
         return self.once(_rank)
 
+    def forget_ranking(self) -> None:
+        """It is sorted again if it is asked for."""
+        self._remembered.pop((_rank, ()), None)
+
     @property
     def ranking(self) -> SortedScores:
         ranking = self.sorted_scores

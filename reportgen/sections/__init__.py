@@ -53,7 +53,8 @@ def sections_of(task: Task) -> list[Section]:
 
 
 def analyse(study: Study) -> Evaluation:
-    evaluation, sections = core_evaluation(study), sections_of(study.task)
+    sections = sections_of(study.task)
+    evaluation = core_evaluation(study, [section.of_model for section in sections])
     for section in sections if study.task.has_rows else ():
         evaluation = section.compute(study, evaluation)
     findings = in_order(finding for section in sections for finding in section.findings(study, evaluation))

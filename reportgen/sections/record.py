@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import get_args
 
-from reportgen.analysis.study import Study
+from reportgen.analysis.study import OfModel, Study
 from reportgen.results import Estimate, Evaluation, Finding, FindingCode, Model
 from reportgen.tasks.record import Task
 
@@ -20,8 +20,10 @@ class Section:
     name: str
     shown: Callable[[Evaluation], object]
     """Whether there is anything to show."""
+    of_model: OfModel = lambda _, __, model: model
+    """A model with the results that need only its own rows."""
     compute: Callable[[Study, Evaluation], Evaluation] = lambda _, evaluation: evaluation
-    """The evaluation with this section's results added."""
+    """The evaluation with the results that need all models, or the verdict."""
     findings: Callable[[Study, Evaluation], Iterable[Finding]] = _nothing
     """What a reviewer should hear of them on page one."""
     wanting: Callable[[Task, Evaluation], dict[str, bool]] = lambda *_: {}

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.predictions import Array
-from reportgen.stats.parallel import chunks, spread
+from reportgen.stats.parallel import chunks, spread, sum_over_chunks
 
 _PACKED_FROM = 10_000
 _BUCKETS = 50_000
@@ -85,10 +85,12 @@ def searched(edges: Array, values: Array, side: Literal["left", "right"] = "left
 
 def distances(vectors: Sequence[Array]) -> Array:
     """Between each two of many long vectors, from one pass over them all. NaN where too few digits would be left."""
-    products = np.zeros((len(vectors),) * 2)
-    for part in chunks(len(vectors[0]), min(len(vectors), 16)):
-        block = np.array([vector[part] for vector in vectors])
-        products += block @ block.T
+
+    def of_chunk(part: slice) -> Array:
+        block = np.array([vector[part] for vector in vectors], np.float64)
+        return block @ block.T
+
+    products = sum_over_chunks(of_chunk, len(vectors[0]), 4)
     lengths = products.diagonal() + products.diagonal()[:, None]
     squares = lengths - 2 * products
     return np.sqrt(np.where(squares > 1e-4 * lengths, squares, np.nan))

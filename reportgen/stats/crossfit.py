@@ -1,6 +1,6 @@
 """The honest performance of a tuned threshold: each fifth of the rows is judged at the other four's choice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -30,7 +30,10 @@ class CrossFit:
 
     def threshold(self, merit: Merit) -> float:
         """The choice on all rows: the one to deploy."""
-        return self._ranking.roundest(float(self.thresholds[_best(merit, self.cells)]))
+        return self.threshold_of_each([merit])[0]
+
+    def threshold_of_each(self, merits: Iterable[Merit]) -> list[float]:
+        return self._ranking.roundest(self.thresholds[[_best(merit, self.cells) for merit in merits]]).tolist()
 
     def held_out_cells(self, merit: Merit) -> Cells:
         flagged = self._flagged[np.arange(FOLDS), :, self._choices(merit)].sum(axis=0)

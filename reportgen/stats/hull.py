@@ -47,6 +47,19 @@ class Hull:
         return float(np.diff(self.tpr) @ self.switches / 2)
 
 
+def cost_curve_areas(fpr: Array, tpr: Array) -> Array:
+    """`Hull.area` of many short ROC curves at once, one to a row."""
+    curve, x, y = np.repeat(np.arange(len(fpr)), fpr.shape[1]), fpr.ravel(), tpr.ravel()
+    kept = np.append(True, (x[1:] != x[:-1]) | (y[1:] != y[:-1]))
+    while True:
+        curve, x, y = curve[kept], x[kept], y[kept]
+        across, up, within = x[1:] - x[:-1], y[1:] - y[:-1], curve[1:] == curve[:-1]
+        kept = np.ones(len(x), bool)
+        kept[1:-1] = (up[:-1] * across[1:] > up[1:] * across[:-1]) | ~(within[1:] & within[:-1])
+        if kept.all():
+            return np.bincount(curve[1:], within * up * across / (across + up)) / 2
+
+
 def vertices(fp: Array, tp: Array) -> Array:
     """Indices of the hull of a ROC curve's points. Of those with equally many false positives, the last counts."""
     corners = np.flatnonzero(np.append(fp[1:] != fp[:-1], True))

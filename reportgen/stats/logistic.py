@@ -68,7 +68,9 @@ def fit_logistic(block_of: Callable[[slice], Observations], size: int, start: Ar
             continue
         covariance = np.linalg.pinv(information, rcond=1e-11, hermitian=True)
         step = covariance @ score
-        step *= 4 / max(np.abs(step).max(), 4)
+        # The limit grows, since scores that barely vary can have a slope in the thousands.
+        reach = max(np.abs(coefficients).max(), 4)
+        step *= reach / max(np.abs(step).max(), reach)
         coefficients += step
         if np.abs(step).max() < _SETTLED:
             break

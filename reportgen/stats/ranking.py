@@ -1,7 +1,7 @@
 """One sort of the scores, from which every curve, threshold and ranking metric follows."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -97,10 +97,7 @@ class SortedScores:
     def cells_of(self, threshold: float) -> Cells:
         return Cells(*(cell[0] for cell in self.cells_at(np.array([threshold]))))
 
-    def roundest(self, threshold: float) -> float:
-        return float(self.all_roundest(np.array([threshold]))[0])
-
-    def all_roundest(self, thresholds: Array) -> Array:
+    def roundest(self, thresholds: Array) -> Array:
         """The numbers with the fewest digits that flag the same rows."""
         thresholds, cleared = thresholds.astype(np.float64), np.full(len(thresholds), -np.inf)
         for keys in (keys for keys in (self.positive.keys, self.negative.keys) if len(keys)):
@@ -214,15 +211,16 @@ class SortedScores:
             classes = zip(*moments(*values()), (self.positives, self.negatives), scale, strict=True)
             return float(sum(spread_about(mean, raw, mass) * factor**2 for mean, raw, mass, factor in classes))
 
-        def per_row() -> Array:
-            own, table = values(), np.empty((len(self.tp) + 1, 4))
+        def per_row(precision: type = np.float64) -> Array:
+            own = values()
+            table: Array = np.empty((len(self.tp) + 1, 4), precision)
             means = moments(*own)[0] if centre else (0, 0)
             for part, place, kind in zip(own, (table[:, 3], table[:, 0], table[:, 2]), (0, 1, 1), strict=True):
                 np.multiply(part - means[kind], scale[kind], out=place[: len(part)])
                 place[len(part) :] = -means[kind] * scale[kind]
             return taken(table, self._places_and_truth)
 
-        return Influence(per_row, squares)
+        return Influence(per_row, squares, partial(per_row, np.float32) if len(self.tp) > _FEW_STEPS else None)
 
     def banded_influence(self, thresholds: Array, positive: Array, negative: Array) -> Influence:
         """Influence that is constant per class between falling thresholds: one value more than thresholds."""

@@ -1,12 +1,13 @@
 """Scores in falling order: each class by itself, or both together where the rows must be found again."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.predictions import Array
 from reportgen.stats.arrays import sorted_with_order
-from reportgen.stats.parallel import chunks, remembered
+from reportgen.stats.parallel import chunks, remembered, spread
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,33 @@ class SortedClass:
     def moments(self, edges: Array) -> Array:
         """The mass, the sum of scores and that of their squares: below the first rising edge, and from each on."""
         cuts = np.r_[0, np.searchsorted(self.keys, -edges[::-1], "right"), len(self.keys)]
-        filled, sums = np.flatnonzero(np.diff(cuts)), np.zeros((3, len(edges) + 1))
-        weighted = self.keys if self.cumulative is None else self.keys * np.diff(self.cumulative)
-        sums[0] = np.diff(self.mass_of_first(cuts))
-        sums[1, filled] = -np.add.reduceat(weighted, cuts[filled], dtype=np.float64)
-        sums[2, filled] = np.add.reduceat(np.multiply(weighted, self.keys, dtype=np.float64), cuts[filled])
+        sums = np.zeros((3, len(edges) + 1))
+        for part in chunks(len(self.keys)):
+            inside = np.clip(cuts, part.start, part.stop) - part.start
+            filled = np.flatnonzero(np.diff(inside))
+            sums[:, filled] += _sums(self.keys[part].astype(np.float64, copy=False), self._masses(part), inside[filled])
+        sums[1] *= -1
         return sums[:, ::-1]
+
+    def condensed(self, rising: Callable[[Array], Array], width: float) -> Array:
+        """Values and masses that stand for a rising function of the scores, in any sum of something smooth.
+
+        Each bin of this width gives two, which have its mass, mean and variance.
+        """
+
+        def of_chunk(part: slice) -> Array:
+            values = -rising(-self.keys[part].astype(np.float64, copy=False))
+            starts = np.unique(np.searchsorted(values, np.arange(values[0], values[-1] + width, width)))
+            return _sums(values, self._masses(part), starts[starts < len(values)])
+
+        sums = np.hstack(spread(of_chunk, chunks(len(self.keys)), len(self.keys)))
+        mass, first, second = sums[:, sums[0] > 0]
+        mean = -first / mass
+        deviation = np.sqrt(np.maximum(second / mass - mean * mean, 0))
+        return np.hstack([[mean - deviation, mass / 2], [mean + deviation, mass / 2]])
+
+    def _masses(self, part: slice) -> Array | None:
+        return None if self.cumulative is None else np.diff(self.cumulative[part.start : part.stop + 1])
 
     def quantiles(self, shares: Array) -> Array:
         """The highest scores that take in at least these shares of the class."""
@@ -101,6 +123,13 @@ class SortedRows:
         places = np.empty_like(in_order)
         places[self._order] = in_order
         return places
+
+
+def _sums(values: Array, mass: Array | None, starts: Array) -> Array:
+    """The mass, the sum and the sum of squares of the values from each start to the next."""
+    weighted = values if mass is None else values * mass
+    total = np.diff(starts, append=len(values)) if mass is None else np.add.reduceat(mass, starts)
+    return np.array([total, np.add.reduceat(weighted, starts), np.add.reduceat(weighted * values, starts)])
 
 
 def _chosen(values: Array, members: Array) -> Array:

@@ -47,6 +47,14 @@ def test_calibration_takes_the_wider_of_the_models_and_the_robust_interval(n, sl
     assert found == pytest.approx(expected, abs=1e-3 * np.ptp(expected))
 
 
+@pytest.mark.parametrize("middle", [0, -2])
+def test_scores_that_barely_vary_have_a_steep_slope_and_are_not_separated(middle):
+    sample = make("binary", n=400, ties=False)
+    timid = sample.on(replace(sample.rows, scores=expit(middle + logit(sample.scores) / 2000)))
+    slope = recalibration(sample.truth, sample.scores, np.ones(400), slope=True).fit().params[1]
+    assert TASKS["binary"].metrics["calibration_slope"].estimate(timid).value == pytest.approx(2000 * slope)
+
+
 @pytest.mark.parametrize(
     ("scores", "reason"),
     [([0.1, 0.2, 0.7, 0.9], "separation"), ([0.4] * 4, "constant_scores"), ([0.1, 0.5, 0.0, 0.9], "certain_and_wrong")],

@@ -54,7 +54,7 @@ def test_a_rounded_threshold_flags_the_same_rows():
     for shifted in (scores, np.abs(scores)):
         ranking = SortedScores(rng.random(len(scores)) < 0.5, shifted)
         for threshold in [*shifted.tolist(), np.inf]:
-            assert np.array_equal(shifted >= ranking.roundest(threshold), shifted >= threshold)
+            assert np.array_equal(shifted >= ranking.roundest(np.array([threshold])), shifted >= threshold)
 
 
 def test_the_top_ends_inside_a_run_of_negatives():

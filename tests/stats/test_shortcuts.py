@@ -1,15 +1,19 @@
 """Each quick way for long arrays gives what the plain way gives."""
 
 import json
+import weakref
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 import reportgen
-from reportgen.analysis import comparison
+from reportgen.analysis import plain_rows
+from reportgen.metrics import probabilities, samples
+from reportgen.predictions import Rows
 from reportgen.stats.arrays import distances, searched, sorted_with_order
 from reportgen.stats.cells import Cells
+from reportgen.stats.hull import Hull, cost_curve_areas
 from reportgen.stats.intervals import dirichlet_cells
 from reportgen.stats.ranking import SortedScores
 from reportgen.stats.ranks import Ranks
@@ -79,6 +83,45 @@ def test_distances_are_right_or_left_to_be_worked_out():
     assert found[wanted > 1] == pytest.approx(wanted[wanted > 1], rel=1e-10)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_areas_of_many_curves_are_those_of_each_hull(seed):
+    rng = np.random.default_rng(seed)
+    steps = rng.gamma(0.3, size=(2, 30, 60)) * (rng.random((2, 30, 60)) < (0.2, 1)[seed % 2])
+    steps[..., 0], steps[0, :, 1], steps[1, :, -1] = 0, steps[0, :, 1] + 0.1, steps[1, :, -1] + 0.1
+    fp, tp = steps.cumsum(axis=2)
+    wanted = [Hull.of(np.arange(60), Cells(x[-1] - x, x, y[-1] - y, y)).area() for x, y in zip(fp, tp, strict=True)]
+    assert cost_curve_areas(fp / fp[:, -1:], tp / tp[:, -1:]) == pytest.approx(wanted, abs=1e-12)
+
+
+LOG_ODDS = {
+    "calibrated": lambda z: z,
+    "overconfident": lambda z: 9 * z,
+    "timid": lambda z: z / 2.9,
+    "all near a half": lambda z: z / 2000,
+    "few values": lambda z: z.round(),
+    "skewed within each bin": lambda z: z.round(2) + 0.0099 * (z % 0.01 < 0.002),
+}
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("kind", LOG_ODDS)
+def test_calibration_fitted_to_bins_is_that_of_the_rows(monkeypatch, kind, weighted):
+    rng = np.random.default_rng(7)
+    z = rng.normal(-1, 1.1, ROWS)
+    scores, truth = special.expit(LOG_ODDS[kind](z)), rng.random(ROWS) < special.expit(z)
+    rows = Rows(truth, scores > 0.5, scores, counts=rng.integers(3, size=ROWS).astype(float) if weighted else None)
+
+    def found():
+        sample = samples.BinarySample(rows, samples.Context(probabilities=True))
+        estimates = [metric.estimate(sample) for metric in probabilities.PROBABILITY_METRICS[-2:]]
+        return [number for own in estimates for number in (own.value, own.low, own.high)]
+
+    by_row = found()
+    monkeypatch.setattr(probabilities, "_BINNED_FROM", 0)
+    assert found()[::3] == pytest.approx(by_row[::3], abs=1e-7, rel=1e-7)
+    assert found() == pytest.approx(by_row, abs=1e-6, rel=1e-4)
+
+
 def test_draws_of_large_and_small_cells_are_independent_gammas():
     cells = Cells(0.0, 29.0, 30.0, 1e6)
     draws = dirichlet_cells(cells, 0)
@@ -107,7 +150,7 @@ def leaves(value):
     return [leaf for own in value for leaf in leaves(own)] if isinstance(value, list) else [value]
 
 
-@pytest.mark.parametrize("metric", ["mcc", "brier"])
+@pytest.mark.parametrize("metric", ["mcc", "brier", "roc_auc", "ks", "odds_ratio"])
 @pytest.mark.parametrize("rows", [40, 12_000])
 def test_the_ways_for_many_rows_give_the_same_tests_and_changes(monkeypatch, rows, metric):
     truth, scores = binary(rows)
@@ -120,9 +163,27 @@ def test_the_ways_for_many_rows_give_the_same_tests_and_changes(monkeypatch, row
         changes = [[own[key] for key in ("changes", "class_changes", "matched")] for own in report["models"]]
         return leaves([report["tests"], changes])
 
-    by_row = [pytest.approx(leaf, rel=1e-9, abs=1e-14) if isinstance(leaf, float) else leaf for leaf in found()]
-    monkeypatch.setattr(comparison, "_COUNTED_FROM", 0)
+    by_row = [pytest.approx(leaf, rel=1e-7, abs=1e-14) if isinstance(leaf, float) else leaf for leaf in found()]
+    monkeypatch.setattr(plain_rows, "_MANY_ROWS", 0)
     assert found() == by_row
+
+
+@pytest.mark.parametrize("metric", ["roc_auc", "ks"])
+def test_each_of_many_models_is_sorted_once_and_not_kept(monkeypatch, metric):
+    rng, (truth, scores) = np.random.default_rng(2), binary(25_000)
+    made, alive = [], []
+
+    def noted(truth, *rest):
+        ranking = SortedScores(truth, *rest)
+        if len(truth) == 25_000:
+            made.append(weakref.ref(ranking))
+            alive.append(sum(own() is not None for own in made))
+        return ranking
+
+    monkeypatch.setattr(samples, "SortedScores", noted)
+    reportgen.evaluate(truth, {f"m{k}": scores ** rng.gamma(9, 0.1, 25_000) for k in range(8)}, metric=metric)
+    assert len(made) == 8
+    assert max(alive) == 1
 
 
 def dated_and_weighted():

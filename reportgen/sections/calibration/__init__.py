@@ -5,5 +5,5 @@ from reportgen.sections.record import Section
 from reportgen.sections.selection import metrics_of
 
 SECTION = Section(
-    "calibration", shown=lambda e: metrics_of(e, "calibration"), compute=compute.compute, findings=findings.findings
+    "calibration", shown=lambda e: metrics_of(e, "calibration"), of_model=compute.of_model, findings=findings.findings
 )

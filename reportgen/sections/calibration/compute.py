@@ -9,22 +9,17 @@ from reportgen.metrics.class_scores import top_label
 from reportgen.metrics.labels import PRECISION
 from reportgen.metrics.probabilities import BINS, BRIER, bin_of, bins
 from reportgen.metrics.samples import BinarySample, MulticlassSample
-from reportgen.results import Calibration, CalibrationBin, Estimate, Evaluation, Model, replace
+from reportgen.results import Calibration, CalibrationBin, Estimate, Model, replace
 from reportgen.stats.intervals import wilson
 
 
-def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    def of_two(_: Judged, sample: BinarySample, model: Model) -> Model:
-        return (
-            replace(model, calibration=calibration(sample, top_label=False)) if sample.has("probabilities") else model
-        )
-
-    def of_top_label(_: Judged, sample: MulticlassSample, model: Model) -> Model:
-        if not sample.has("confidence"):
-            return model
+def of_model(study: Study, judged: Judged, model: Model) -> Model:
+    sample = judged.sample
+    if isinstance(sample, BinarySample) and sample.has("probabilities"):
+        return replace(model, calibration=calibration(sample, top_label=False))
+    if isinstance(sample, MulticlassSample) and sample.has("confidence"):
         return replace(model, calibration=calibration(sample.once(top_label), top_label=True))
-
-    return study.each(study.each(evaluation, BinarySample, of_two), MulticlassSample, of_top_label)
+    return model
 
 
 def calibration(sample: BinarySample, *, top_label: bool) -> Calibration:

@@ -6,6 +6,7 @@ from reportgen.sections.record import Section
 SECTION = Section(
     "changes",
     shown=lambda e: any(m.changes or m.matched for m in e.models) or any(piece.changes for piece in e.slices),
+    of_model=compute.of_model,
     compute=compute.compute,
     findings=findings.findings,
 )

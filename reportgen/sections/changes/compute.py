@@ -6,20 +6,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.analysis.changes import change, on_shared, reference_of, with_holm
-from reportgen.analysis.comparison import counted_labels
 from reportgen.analysis.estimates import rounded, whole
 from reportgen.analysis.judged import Judged
+from reportgen.analysis.plain_rows import counted_labels
 from reportgen.analysis.study import Study
 from reportgen.metrics.labels import F1
 from reportgen.metrics.samples import Sample
 from reportgen.predictions import PAIRED_VIEW, Array
 from reportgen.results import Changes, Contrast, Evaluation, Model, Relabelling, replace
-from reportgen.sections.changes.matched import matched_points
+from reportgen.sections.changes.matched import fine_curve, matched_points
 from reportgen.stats.codes import densify, rows_by_code
 from reportgen.stats.ranks import Distribution
 
 _MOST_RELABELLINGS = 8
 _MOST_QUANTILES = 200
+
+
+def of_model(study: Study, judged: Judged, model: Model) -> Model:
+    """The reference is not yet known, so this only takes what will be needed of the ranking."""
+    if len(study.models) > 1:
+        judged.sample.once(fine_curve)
+    return model
 
 
 def compute(study: Study, evaluation: Evaluation) -> Evaluation:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reportgen.analysis.comparison import label_counts
+from reportgen.analysis.plain_rows import label_counts
 from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.samples import BinarySample, Sample
 from reportgen.predictions import Array
@@ -18,13 +18,20 @@ _POINTS_PER_CLASS = 4000
 _FEWEST_ON_EACH_SIDE = 5
 
 
+def fine_curve(sample: Sample) -> tuple[Array, Cells] | None:
+    """Falling thresholds and their cells, where there are scores."""
+    if not (isinstance(sample, BinarySample) and ROC_AUC.defined(sample)):
+        return None
+    thresholds = sample.ranking.landmarks(_POINTS_PER_CLASS)
+    return thresholds, sample.ranking.cells_at(thresholds)
+
+
 def matched_points(model: Sample, reference: Sample) -> list[Matched]:
     """The model's scores against the reference's labels, whether or not those came from scores."""
-    if not (isinstance(model, BinarySample) and isinstance(reference, BinarySample) and ROC_AUC.defined(model)):
+    curve = model.once(fine_curve)
+    if not (isinstance(model, BinarySample) and isinstance(reference, BinarySample) and curve):
         return []
-    thresholds = model.ranking.landmarks(_POINTS_PER_CLASS)
-    cells = model.ranking.cells_at(thresholds)
-    points = (_matched(model, reference, held, thresholds, cells) for held in ("fpr", "recall"))
+    points = (_matched(model, reference, held, *curve) for held in ("fpr", "recall"))
     return [point for point in points if point]
 
 

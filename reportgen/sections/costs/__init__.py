@@ -7,6 +7,7 @@ from reportgen.sections.selection import metrics_of
 SECTION = Section(
     "costs",
     shown=lambda e: metrics_of(e, "costs") or e.leader.class_curves,
+    of_model=compute.of_model,
     compute=compute.compute,
     findings=findings.findings,
     wanting=lambda task, e: {

@@ -42,18 +42,19 @@ _RISKS_SHOWN = 5
 _COST_RATIOS = np.geomspace(0.01, 100, 2001)
 
 
+def of_model(study: Study, judged: Judged, model: Model) -> Model:
+    sample, prevalence = judged.sample, study.options.prevalence
+    if not isinstance(sample, BinarySample):
+        return model
+    if ROC_AUC.defined(sample):
+        points = operating_points(judged, sample, model.metrics, prevalence)
+        model = replace(model, operating_points=points, top_shares=top_shares(sample), net_benefit=net_benefit(sample))
+        sample.once(_envelope)
+    return model if prevalence is None else replace(model, at_prevalence=restated(sample, prevalence))
+
+
 def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    prevalence = study.options.prevalence
-
-    def add(judged: Judged, sample: BinarySample, model: Model) -> Model:
-        if ROC_AUC.defined(sample):
-            points = operating_points(judged, sample, model.metrics, prevalence)
-            model = replace(
-                model, operating_points=points, top_shares=top_shares(sample), net_benefit=net_benefit(sample)
-            )
-        return model if prevalence is None else replace(model, at_prevalence=restated(sample, prevalence))
-
-    return replace(study.each(evaluation, BinarySample, add), cheapest=cheapest_ranges(study.models, prevalence))
+    return replace(evaluation, cheapest=cheapest_ranges(study.models, study.options.prevalence))
 
 
 def _rules(sample: BinarySample, prevalence: float | None) -> dict[str, Merit]:
@@ -74,8 +75,8 @@ def operating_points(
     points = [
         OperatingPoint("in_use", model.threshold, model.held_out is not None, in_use, held_out_points(model, _SHOWN))
     ]
-    for rule, rule_merit in _rules(sample, prevalence).items():
-        threshold = fit.threshold(rule_merit)
+    rules = _rules(sample, prevalence)
+    for (rule, rule_merit), threshold in zip(rules.items(), fit.threshold_of_each(rules.values()), strict=True):
         tuned = _flagging(sample, threshold)
         if sample.weighting.independent:
             held_out = BinarySample.of_cells(fit.held_out_cells(rule_merit), sample.context)
@@ -144,15 +145,19 @@ def restated(sample: BinarySample, prevalence: float) -> Metrics:
     return {metric.id: labels.at_prevalence(metric, prevalence).estimate(sample) for metric in _RESTATED}
 
 
+def _envelope(sample: BinarySample) -> tuple[Array, Array]:
+    return sample.ranking.hull.envelope()
+
+
 def cheapest_ranges(models: Sequence[Judged], prevalence: float | None) -> list[CheapestRange]:
     """Who has the lowest cost curve, by cost ratio. Only models of one test set can be set against each other."""
     ranked = [(m.name, m.sample) for m in models if isinstance(m.sample, BinarySample) and ROC_AUC.defined(m.sample)]
     if not ranked or len({model.source.test_set for model in models}) > 1:
         return []
-    first = ranked[0][1].ranking
+    first = ranked[0][1].cells
     odds = first.positives / first.negatives if prevalence is None else prevalence / (1 - prevalence)
     x = odds * _COST_RATIOS / (1 + odds * _COST_RATIOS)
-    costs = np.array([np.interp(x, *sample.ranking.hull.envelope()) for _, sample in ranked])
+    costs = np.array([np.interp(x, *sample.once(_envelope)) for _, sample in ranked])
     winning = (costs <= costs.min(axis=0) + 1e-12) & (costs < np.minimum(x, 1 - x) - 1e-12)
     ranges, start = [], 0
     for winners, run in itertools.groupby(winning.T.tolist()):

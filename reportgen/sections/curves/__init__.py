@@ -7,7 +7,7 @@ from reportgen.sections.selection import metrics_of
 SECTION = Section(
     "curves",
     shown=lambda e: metrics_of(e, "curves"),
-    compute=compute.compute,
+    of_model=compute.of_model,
     wanting=lambda task, e: {
         "scores": not metrics_of(e, "curves"),
         "probabilities": task.positive_class and bool(metrics_of(e, "curves")) and not metrics_of(e, "calibration"),

@@ -13,7 +13,7 @@ from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import BinarySample, ManyClassSample, MultilabelSample
 from reportgen.predictions import Array, Rows
-from reportgen.results import CostCurve, Curves, DecisionCurve, Evaluation, Histogram, Model, ThresholdCurve, replace
+from reportgen.results import CostCurve, Curves, DecisionCurve, Histogram, Model, ThresholdCurve, replace
 from reportgen.stats.cells import quietly
 from reportgen.stats.ranking import SortedScores
 
@@ -21,25 +21,19 @@ _HISTOGRAM_BINS = 25
 _MOST_CURVES = 10
 
 
-def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    def of_two(judged: Judged, sample: BinarySample, model: Model) -> Model:
-        return replace(model, curves=curves(sample, judged.threshold)) if ROC_AUC.defined(sample) else model
-
-    def of_each_class(_: Judged, sample: ManyClassSample, model: Model) -> Model:
-        return replace(model, class_curves=class_curves(sample, evaluation.classes, model.weakest_classes))
-
-    def of_all_labels(_: Judged, sample: MultilabelSample, model: Model) -> Model:
-        return replace(model, micro_curves=micro_curves(sample))
-
-    evaluation = study.each(evaluation, BinarySample, of_two)
-    evaluation = study.each(evaluation, ManyClassSample, of_each_class)
-    return study.each(evaluation, MultilabelSample, of_all_labels)
+def of_model(study: Study, judged: Judged, model: Model) -> Model:
+    sample = judged.sample
+    if isinstance(sample, BinarySample) and ROC_AUC.defined(sample):
+        return replace(model, curves=curves(sample, judged.threshold))
+    if isinstance(sample, ManyClassSample):
+        model = replace(model, class_curves=class_curves(sample, study.predictions.classes, model.weakest_classes))
+    return replace(model, micro_curves=micro_curves(sample)) if isinstance(sample, MultilabelSample) else model
 
 
 def outline(sample: BinarySample, points_per_class: int, marked: Sequence[float] = ()) -> Curves:
     r = sample.ranking
     corners = r.hull.thresholds[evenly(len(r.hull.thresholds), points_per_class)]
-    own = r.all_roundest(np.concatenate([r.landmarks(points_per_class), corners]))
+    own = r.roundest(np.concatenate([r.landmarks(points_per_class), corners]))
     thresholds = np.unique(np.concatenate([own, marked]))[::-1]
     return Curves(
         _by_threshold(sample, thresholds), _cost_curve(r, points_per_class), r.positives / (r.positives + r.negatives)

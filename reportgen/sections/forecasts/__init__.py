@@ -7,7 +7,7 @@ from reportgen.sections.selection import metrics_of
 SECTION = Section(
     "forecasts",
     shown=lambda e: metrics_of(e, "forecasts") or any(model.forecast for model in e.models),
-    compute=compute.compute,
+    of_model=compute.of_model,
     findings=findings.findings,
     wanting=lambda _, e: {"intervals": not metrics_of(e, "forecasts")},
 )

@@ -12,7 +12,7 @@ from reportgen.metrics.bounds import COVERAGE
 from reportgen.metrics.regression import MAE, RMSE, WAPE
 from reportgen.metrics.samples import RegressionSample, Sample
 from reportgen.predictions import Array
-from reportgen.results import Evaluation, Forecast, LastValue, Model, Part, replace
+from reportgen.results import Forecast, LastValue, Model, Part, replace
 from reportgen.stats.codes import combine, densify, first_repeated, rows_by_code
 from reportgen.stats.persistence import Steps
 
@@ -23,20 +23,17 @@ _MOST_SERIES = 8
 _FEWEST_ROWS = 10
 
 
-def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    def add(judged: Judged, sample: RegressionSample, model: Model) -> Model:
-        times = judged.rows.times
-        if times is None or np.isnan(times).all():
-            return model
-        forecast = replace(
-            _over_time(sample, times),
-            horizons=_horizons(judged, times),
-            weakest_series=_weakest_series(judged.as_given),
-            last_value=_last_value(study, judged, times),
-        )
-        return replace(model, forecast=forecast)
-
-    return study.each(evaluation, RegressionSample, add)
+def of_model(study: Study, judged: Judged, model: Model) -> Model:
+    sample, times = judged.sample, judged.rows.times
+    if not isinstance(sample, RegressionSample) or times is None or np.isnan(times).all():
+        return model
+    forecast = replace(
+        _over_time(sample, times),
+        horizons=_horizons(judged, times),
+        weakest_series=_weakest_series(judged.as_given),
+        last_value=_last_value(study, judged, times),
+    )
+    return replace(model, forecast=forecast)
 
 
 def _over_time(sample: RegressionSample, times: Array) -> Forecast:

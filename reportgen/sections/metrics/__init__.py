@@ -3,4 +3,4 @@
 from reportgen.sections.metrics import compute, findings
 from reportgen.sections.record import Section
 
-SECTION = Section("metrics", shown=lambda e: True, compute=compute.compute, findings=findings.findings)
+SECTION = Section("metrics", shown=lambda e: True, of_model=compute.of_model, findings=findings.findings)

@@ -10,30 +10,24 @@ from reportgen.analysis.study import Study
 from reportgen.metrics.areas import AVERAGE_PRECISION, ROC_AUC
 from reportgen.metrics.labels import PER_CLASS
 from reportgen.metrics.samples import BinarySample, Confusion, ManyClassSample, MulticlassSample
-from reportgen.results import Confused, Evaluation, Metrics, Model, replace
+from reportgen.results import Confused, Metrics, Model, replace
 
 _WEAKEST = 15
 _MOST_IN_A_FULL_MATRIX = 1000
 _MOST_CONFUSED = 10
 
 
-def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    classes = evaluation.classes
-
-    def of_two(_: Judged, sample: BinarySample, model: Model) -> Model:
+def of_model(study: Study, judged: Judged, model: Model) -> Model:
+    sample, classes = judged.sample, list(study.predictions.classes)
+    if isinstance(sample, BinarySample):
         return _with_confusion(model, Confusion(*np.divmod(np.arange(4), 2), np.array(sample.cells)), classes)
-
-    def of_each_class(_: Judged, sample: ManyClassSample, model: Model) -> Model:
+    if isinstance(sample, ManyClassSample):
         table = per_class(sample, classes[:-1] if sample.context.no_answer else classes)
         support = dict(zip(classes, map(whole, sample.cells.positives), strict=True))
-        return replace(model, per_class=table, weakest_classes=weakest_classes(table), support=support)
-
-    def of_many(_: Judged, sample: MulticlassSample, model: Model) -> Model:
+        model = replace(model, per_class=table, weakest_classes=weakest_classes(table), support=support)
+    if isinstance(sample, MulticlassSample):
         return replace(_with_confusion(model, sample.confusion, classes), most_confused=most_confused(sample, classes))
-
-    evaluation = study.each(evaluation, BinarySample, of_two)
-    evaluation = study.each(evaluation, ManyClassSample, of_each_class)
-    return study.each(evaluation, MulticlassSample, of_many)
+    return model
 
 
 def _with_confusion(model: Model, confusion: Confusion, classes: Sequence[str]) -> Model:

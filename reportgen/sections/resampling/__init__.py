@@ -7,7 +7,7 @@ from reportgen.sections.selection import metrics_of
 SECTION = Section(
     "resampling",
     shown=lambda e: metrics_of(e, "resampling") or any(model.folds or model.training for model in e.models),
-    compute=compute.compute,
+    of_model=compute.of_model,
     findings=findings.findings,
     wanting=lambda task, e: {
         "folds": task.has_rows and not task.of_items and not e.leader.folds,

@@ -7,20 +7,17 @@ from reportgen.analysis.judged import Judged
 from reportgen.analysis.study import Study
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import Sample
-from reportgen.results import Diagnosis, Estimate, Evaluation, Metrics, Model, Training, replace
+from reportgen.results import Diagnosis, Estimate, Metrics, Model, Training, replace
 
 _NOTABLE_GAP = 0.05
 _LITTLE_SKILL = 0.2
 """Both as shares of the way from the trivial model to a perfect one."""
 
 
-def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    def add(judged: Judged, _: Sample, model: Model) -> Model:
-        if judged.training is None:
-            return model
-        return replace(model, training=training(judged.training, model.metrics, study.compared, study.task.skill))
-
-    return study.each(evaluation, Sample, add)
+def of_model(study: Study, judged: Judged, model: Model) -> Model:
+    if judged.training is None:
+        return model
+    return replace(model, training=training(judged.training, model.metrics, study.compared, study.task.skill))
 
 
 def training(fitted: Sample, held_out: Metrics, metrics: Sequence[Metric], skills: Sequence[Metric]) -> Training:

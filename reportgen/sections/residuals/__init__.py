@@ -3,4 +3,4 @@
 from reportgen.sections.record import Section
 from reportgen.sections.residuals import compute, findings
 
-SECTION = Section("residuals", shown=lambda e: True, compute=compute.compute, findings=findings.findings)
+SECTION = Section("residuals", shown=lambda e: True, of_model=compute.of_model, findings=findings.findings)

@@ -11,7 +11,7 @@ from reportgen.analysis.study import Study
 from reportgen.metrics.regression import MAE, MEAN_ERROR, RMSE, true_values
 from reportgen.metrics.samples import RegressionSample
 from reportgen.predictions import Array
-from reportgen.results import Cloud, Evaluation, Model, Residuals, TargetRange, replace
+from reportgen.results import Cloud, Model, Residuals, TargetRange, replace
 from reportgen.stats.codes import rows_by_code
 from reportgen.stats.ranks import Distribution
 
@@ -22,11 +22,10 @@ _RANGES = 5
 _FEWEST_PER_RANGE = 10
 
 
-def compute(study: Study, evaluation: Evaluation) -> Evaluation:
-    def add(_: Judged, sample: RegressionSample, model: Model) -> Model:
-        return replace(model, residuals=residuals(sample), trivial_prediction=sample.weighting.mean(sample.truth))
-
-    return study.each(evaluation, RegressionSample, add)
+def of_model(study: Study, judged: Judged, model: Model) -> Model:
+    if not isinstance(sample := judged.sample, RegressionSample):
+        return model
+    return replace(model, residuals=residuals(sample), trivial_prediction=sample.weighting.mean(sample.truth))
 
 
 def residuals(sample: RegressionSample) -> Residuals:

@@ -6,6 +6,7 @@ import re
 import subprocess
 from html import unescape
 
+import numpy as np
 import pypdf
 import pytest
 
@@ -56,6 +57,21 @@ def test_nothing_is_cut_overlapped_or_stranded(scenario, lang, paper):
         assert number == len(pages) or lowest[3] > TOP + 2 / 3 * (height - TOP - BOTTOM), (
             f"page {number} is a third blank"
         )
+
+
+@pytest.mark.parametrize("paper", ["a4", "letter"])
+def test_no_page_begins_with_history_or_mistakes_of_a_model_that_it_does_not_name(tmp_path, paper):
+    for seed in range(3):
+        rng, (truth, scores) = np.random.default_rng(seed), binary(300)
+        models = {f"m{k}": scores ** rng.gamma(9, 0.1, 300) for k in range(12)}
+        report = reportgen.evaluate(np.roll(truth, seed), models, history=tmp_path, examples=7, paper=paper)
+    tops = [
+        page.extract_text().splitlines()[:4]
+        for page in pypdf.PdfReader(io.BytesIO(report.formats.render(".pdf"))).pages
+    ]
+    continued = [lines for lines in tops if re.match(r"Model (Metric|Row|Id)", lines[0])]
+    assert len(continued) >= 2
+    assert all(any(re.match(r"m\d", line) for line in lines[1:3]) for lines in continued)
 
 
 def test_one_model_takes_about_ten_pages_and_can_be_navigated():

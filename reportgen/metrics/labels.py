@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.metrics.record import ANY_NUMBER, NON_NEGATIVE, SIGNED_SHARE, Interval, Metric, Terms, interval
 from reportgen.metrics.samples import BinarySample, Context
 from reportgen.stats.cells import Cells, gradient, quietly
-from reportgen.stats.intervals import Bounds, dirichlet_cells, quantile_interval, wilson
+from reportgen.stats.intervals import Bounds, dirichlet_interval, wilson
 from reportgen.stats.odds import log_odds_ratio_interval, odds_of
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence
@@ -51,8 +51,8 @@ def _through_jaccard(metric: Metric, sample: BinarySample, value: float) -> tupl
 
 @interval("dirichlet")
 def _dirichlet(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
-    draws = dirichlet_cells(effective_cells(metric, sample), sample.context.seed)
-    return quantile_interval(metric.on_cells(draws, sample.context), sample.z), "dirichlet"
+    cells, context = effective_cells(metric, sample), sample.context
+    return dirichlet_interval(lambda own: metric.on_cells(own, context), cells, sample.z, context.seed), "dirichlet"
 
 
 def _from_log_odds(transform: Callable[[float], float]) -> Interval:

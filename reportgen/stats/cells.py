@@ -9,6 +9,7 @@ from reportgen.predictions import Array
 
 TINY_STEP = 1e-30j
 """The complex step that gives a derivative, exact to rounding, from a function's own definition."""
+_NUDGES = TINY_STEP * np.eye(4)
 
 
 class Cells(NamedTuple):
@@ -65,6 +66,6 @@ def quietly(function: Callable[[Cells], Any], cells: Cells) -> Any:
 
 
 def gradient(function: Callable[[Cells], Any], cells: Cells) -> Array:
-    nudged = np.array(cells, dtype=np.float64)[:, None] + TINY_STEP * np.eye(4)
+    nudged = np.array(cells, dtype=np.float64)[:, None] + _NUDGES
     slopes = np.imag(quietly(function, Cells(*nudged))) / TINY_STEP.imag
-    return np.nan_to_num(slopes, posinf=0, neginf=0)
+    return np.where(np.isfinite(slopes), slopes, 0.0)

@@ -15,6 +15,9 @@ Bounds = tuple[float, float]
 
 _DIRICHLET_DRAWS = 10_000
 _CUBED_FROM = 30
+_SMOOTH_FROM = 1000
+"""Rows in every cell. From here on, two points give the ends more exactly than the draws would."""
+_EACH_WAY = np.hstack([np.eye(4), -np.eye(4)])
 
 
 def wilson(share: float, n: float, z: float) -> Bounds:
@@ -78,16 +81,32 @@ def boundary(accepted: Callable[[float], bool], inside: float, outside: float) -
     return inside
 
 
+def dirichlet_interval(function: Callable[[Cells], Array], cells: Cells, z: float, seed: int) -> Bounds:
+    """Quantiles of a function of the cells' shares, under their Jeffreys posterior."""
+    if min(cells) >= _SMOOTH_FROM:
+        # The function is then so nearly linear that its ends lie on the line of its steepest rise.
+        shapes = np.array(cells, dtype=np.float64)[:, None] + 0.5
+        nearby = function(Cells(*_as_gamma(_EACH_WAY, shapes)))
+        if steepness := math.hypot(*(rise := nearby[:4] - nearby[4:])):
+            low, high = function(Cells(*_as_gamma(rise[:, None] / steepness * (-z, z), shapes)))
+            return float(low), float(high)
+    return quantile_interval(function(dirichlet_cells(cells, seed)), z)
+
+
 @lru_cache(maxsize=8)
 def dirichlet_cells(cells: Cells, seed: int) -> Cells:
     """Draws from the Jeffreys posterior of the cells' shares, up to a common factor."""
     shapes = np.array(cells, dtype=np.float64)[:, None] + 0.5
-    # Wilson and Hilferty's cube of a normal draw is a large shape's gamma draw, to a tenth of the draws' own error.
-    root = 1 - 1 / (9 * shapes) + _normal_draws(seed) * (1 / (3 * np.sqrt(shapes)))
-    draws, small = root * root * (root * shapes), shapes[:, 0] < _CUBED_FROM
+    draws, small = _as_gamma(_normal_draws(seed), shapes), shapes[:, 0] < _CUBED_FROM
     if small.any():
         draws[small] = np.random.default_rng(seed).standard_gamma(shapes[small], (small.sum(), _DIRICHLET_DRAWS))
     return Cells(*draws)
+
+
+def _as_gamma(normal: Array, shapes: Array) -> Array:
+    """Wilson and Hilferty's cube of a normal draw is a large shape's gamma draw, to a tenth of the draws' own error."""
+    root = 1 - 1 / (9 * shapes) + normal * (1 / (3 * np.sqrt(shapes)))
+    return root * root * (root * shapes)
 
 
 @lru_cache(maxsize=1)

@@ -2,6 +2,7 @@
 
 import json
 import weakref
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,10 +15,11 @@ from reportgen.predictions import Rows
 from reportgen.stats.arrays import distances, searched, sorted_with_order
 from reportgen.stats.cells import Cells
 from reportgen.stats.hull import Hull, cost_curve_areas
-from reportgen.stats.intervals import dirichlet_cells
+from reportgen.stats.intervals import dirichlet_cells, dirichlet_interval
 from reportgen.stats.ranking import SortedScores
 from reportgen.stats.ranks import Ranks
 from reportgen.stats.weighting import Influence, Weighting
+from reportgen.tasks.binary import BINARY
 from tests.support import SCENARIOS, binary
 
 ROWS = 70_000
@@ -128,6 +130,17 @@ def test_draws_of_large_and_small_cells_are_independent_gammas():
     for count, own in zip(cells, draws, strict=True):
         assert stats.kstest(own, stats.gamma(count + 0.5).cdf).pvalue > 0.01
     assert np.abs(np.corrcoef(draws) - np.eye(4)).max() < 0.04
+
+
+@pytest.mark.parametrize("counts", [(1000, 1000, 1000, 1000), (1e6, 1000, 1000, 1000), (1000, 1e5, 2000, 1e7)])
+def test_ends_from_two_points_are_the_quantiles_of_many_draws(counts):
+    draws = Cells(*stats.dirichlet(np.add(counts, 0.5)).rvs(400_000, random_state=0).T)
+    metrics = [own for own in BINARY.suite if own.of_cells and own.interval.methods == ("dirichlet",)]
+    assert len(metrics) > 5
+    for metric in metrics:
+        function = partial(metric.on_cells, context=samples.Context())
+        values, found = function(draws), dirichlet_interval(function, Cells(*counts), stats.norm.ppf(0.975), 0)
+        assert found == pytest.approx(np.quantile(values, [0.025, 0.975]), abs=0.025 * values.std()), metric.id
 
 
 @pytest.mark.parametrize("given", [("weights",), ("groups",), ("weights", "counts"), ("weights", "counts", "groups")])

@@ -28,7 +28,7 @@ from reportgen.results import (
 )
 from reportgen.stats.cells import Cells, gradient
 from reportgen.stats.crossfit import Merit
-from reportgen.stats.intervals import covering, dirichlet_cells, quantile_interval
+from reportgen.stats.intervals import covering, dirichlet_interval
 from reportgen.threshold_rules import Aim
 
 _SHOWN = (labels.RECALL, labels.SPECIFICITY, labels.PRECISION, labels.F_BETA, labels.COST)
@@ -104,16 +104,20 @@ def _top_share(sample: BinarySample, share: float) -> TopShare:
         """Other rows would put another share above this cut. Moving it back trades rows like those at the cut."""
         return c.tp + marginal * (share * c.n - c.flagged)
 
+    def possible(c: Cells) -> Array:
+        return np.clip(hits(c), 0, np.minimum(c.positives, share * c.n))
+
     def estimate(whole: Callable[[Cells], Array]) -> Estimate:
         value = min(found / float(whole(cells)), 1.0)
         if weighting.df < 1:
             return Estimate(value, reason="one_unit")
-        worth = weighting.worth(r.top_influence(depth, gradient(lambda c: hits(c) / whole(c), cells)))
-        draws = dirichlet_cells(cells.scaled(worth), sample.context.seed)
-        possible = np.clip(hits(draws), 0, np.minimum(draws.positives, share * draws.n))
-        return Estimate(
-            value, *covering(quantile_interval(possible / whole(draws), sample.z), (value, value)), "dirichlet"
+        worth = 1.0
+        if not weighting.independent:
+            worth = weighting.worth(r.top_influence(depth, gradient(lambda c: hits(c) / whole(c), cells)))
+        bounds = dirichlet_interval(
+            lambda c: possible(c) / whole(c), cells.scaled(worth), sample.z, sample.context.seed
         )
+        return Estimate(value, *covering(bounds, (value, value)), "dirichlet")
 
     recall = estimate(lambda c: c.positives)
     value, low, high = (None if end is None else end / share for end in (recall.value, recall.low, recall.high))

@@ -206,7 +206,7 @@ class Column:
         """For a look at a column that may have no role: text is NaN, and nothing is refused."""
         return self._parsed[0]
 
-    @property
+    @cached_property
     def within_one(self) -> bool:
         return self.numeric and not ((self.loose_numbers < 0).any() or (self.loose_numbers > 1).any())
 

@@ -42,7 +42,7 @@ def _rows_where(columns: list[Column], empty: bool) -> Array:
     # Numbers first: they settle it cheaply.
     for column in sorted(columns, key=lambda column: not isinstance(column.cells, np.ndarray)):
         if found.any():
-            found &= column.matches("" if empty else re.sub(r"([^\w\s\x80-\U0010ffff])", r"\\\1", column.name))
+            found &= column.matches("" if empty else re.sub(r"(?=[\x00-\x7f])([^\w\s])", r"\\\1", column.name))
     return found
 
 

@@ -41,6 +41,7 @@ docs: .venv/installed-dev
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/breadth.py
+	$(BIN)/python benchmarks/many_models.py
 
 # Resolves the newest versions afresh.
 pins:

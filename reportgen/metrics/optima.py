@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from reportgen.metrics.areas import effective_classes
+from reportgen.metrics.areas import ROC_AUC, effective_classes
 from reportgen.metrics.labels import COST, YOUDEN_J, cheapest_constant
 from reportgen.metrics.means import effective_wilson, up_to
 from reportgen.metrics.record import NON_NEGATIVE, Interval, Metric, Terms, interval
@@ -98,11 +98,14 @@ def _influence_at(sample: BinarySample, metric: Metric, threshold: float) -> Inf
 def _widest_gap(sample: BinarySample) -> tuple[float, float]:
     """The threshold at which TPR and FPR differ most, either way, and TPR - FPR there."""
     r = sample.ranking
-    ahead, behind = r.hull.tpr - r.hull.fpr, r.fp_above * (r.positives / r.negatives) - r.tp + r.gained
-    vertex, step = int(ahead.argmax()), int(behind.argmax())
-    if ahead[vertex] >= behind[step] / r.positives:
-        return float(r.hull.thresholds[vertex]), float(ahead[vertex])
-    return float(np.nextafter(r.threshold(step), np.inf)), float(-behind[step] / r.positives)
+    ahead = r.hull.tpr - r.hull.fpr
+    vertex = int(ahead.argmax())
+    # A curve that dips some way under the diagonal leaves at least that much area above itself.
+    if ahead[vertex] < 1 - ROC_AUC.value(sample):
+        behind = (r.fp_above * (r.positives / r.negatives) - r.tp + r.gained) / r.positives
+        if behind[step := int(behind.argmax())] > ahead[vertex]:
+            return float(np.nextafter(r.threshold(step), np.inf)), float(-behind[step])
+    return float(r.hull.thresholds[vertex]), float(ahead[vertex])
 
 
 def _ks_terms(sample: BinarySample, value: float) -> Terms:

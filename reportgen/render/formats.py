@@ -10,7 +10,7 @@ from reportgen.render import assets, pdf
 from reportgen.render.legible import legible
 from reportgen.render.running import PAGES, PDF, Runner, here
 from reportgen.results import Evaluation
-from reportgen.results.codec import encode
+from reportgen.results.codec import beyond_ascii, encode
 
 
 class Formats:
@@ -43,7 +43,7 @@ class Formats:
         """The runner may lay out a PDF elsewhere, while the other formats are made here."""
         if suffix == ".pdf":
             e = self.voice.evaluation
-            han = e.presentation.lang == "zh" or assets.needs_han(self.json.decode())
+            han = e.presentation.lang == "zh" or assets.needs_han(beyond_ascii(self.json))
             page = pdf.Page(self._document("print", han), han or not self.json.isascii(), self._brief)
             return partial(self._finished_pdf, self._runner(PDF, "pdf", page, self.json, e.created))
         if suffix == ".html":

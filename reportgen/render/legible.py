@@ -7,7 +7,7 @@ import msgspec
 from reportgen.figures.labels import shortened
 from reportgen.language.printable import printable
 from reportgen.results import Evaluation
-from reportgen.results.codec import decode
+from reportgen.results.codec import beyond_ascii, decode
 
 _LONGEST_LABEL = 120
 _ROOM = 330
@@ -18,8 +18,7 @@ _JSON_ESCAPE = re.compile(r"\\(?:u00[01][0-9a-f]|.)|[^\x00-\x7e]")
 
 def _spelt_out(json: bytes) -> bytes:
     """The same JSON with every control code in its strings written as visible text."""
-
-    if json.isascii() and b"\\" not in json and b"\x7f" not in json:
+    if b"\\" not in json and printable(rare := beyond_ascii(json)) == rare:
         return json
 
     def visible(found: re.Match[str]) -> str:

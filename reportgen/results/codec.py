@@ -33,6 +33,11 @@ def decode(data: bytes, kind: type[R]) -> R:
     return msgspec.json.decode(data if encoding == "utf-8" else data.decode(encoding), type=kind, strict=False)
 
 
+def beyond_ascii(data: bytes) -> str:
+    """The characters from DEL on, which in most reports are a few among millions."""
+    return data.translate(None, bytes(range(0x7F))).decode()
+
+
 def _spell_infinities(node: Any) -> Any:
     if type(node) is float:
         if math.isnan(node):

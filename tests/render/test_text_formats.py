@@ -39,12 +39,20 @@ def test_users_text_stays_text_in_markdown_and_xml():
     }
 
 
-def test_control_codes_are_spelt_out_everywhere_but_in_the_json():
-    name = "a\x1b[31m\x02\n\u202e\\b"
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("a\x1b[31m\x02\n\u202e\\b", "a\\x1b[31m\\x02\\n\\u202e\\b"),
+        # JSON needs no escape for these.
+        ("a\x7fb", "a\\x7fb"),
+        ("é\x9bb", "é\\x9bb"),
+    ],
+)
+def test_control_codes_are_spelt_out_everywhere_but_in_the_json(name, shown):
     report = reportgen.evaluate(*binary(), name=name, require="f1 > 0")
     assert report.models[0].name == name
     case = ElementTree.fromstring(report.formats.render(".xml")).find(".//testcase")
-    assert case.get("classname") == "a\\x1b[31m\\x02\\n\\u202e\\b"
+    assert case.get("classname") == shown
 
 
 def test_templates_can_replace_a_partial_the_css_and_a_sentence_and_add_a_logo(tmp_path):

@@ -76,6 +76,8 @@ def own_process() -> Iterator[None]:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator is no quicker here, and reserves a gigabyte of addresses that a memory cap would count.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # A virtual machine often has to get each fresh huge page from its host, which costs more than a short run gains.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     _keep_freed_memory()
     # The run is short and frees its arrays by reference count; collecting would only slow the imports and the layout.
     gc.disable()

@@ -31,16 +31,22 @@ from reportgen.reading.sources.files import Source, unchanged
 from reportgen.reading.table.inputs import Input, open_inputs
 from reportgen.results import InputFile, Note, UnusedReason
 
+_OWN_MAPPING_FROM = 2**22
+"""Rows. Shorter arrays can have what Arrow has freed, if it uses the system's allocator, and so need no fresh pages."""
+
 
 def read(sources: Sequence[Source], options: Options, *, earlier_positive: str | None = None) -> Predictions:
     """Read and check every source. `earlier_positive` is the positive class of earlier runs in a history."""
     hasher = ThreadPoolExecutor(1)
     try:
         with np.errstate(all="ignore"), unchanged(sources, options):
-            return _read(sources, options, earlier_positive, hasher)
+            predictions = _read(sources, options, earlier_positive, hasher)
     finally:
         hasher.shutdown(wait=False, cancel_futures=True)
-        pa.default_memory_pool().release_unused()
+    pool = pa.default_memory_pool()
+    if pool.backend_name != "system" or any(len(model.rows) >= _OWN_MAPPING_FROM for model in predictions.models):
+        pool.release_unused()
+    return predictions
 
 
 def _read(sources: Sequence[Source], options: Options, earlier_positive: str | None, hasher: Executor) -> Predictions:

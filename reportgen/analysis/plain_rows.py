@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -46,7 +47,9 @@ def _influence(sample: Sample, metric: Metric) -> Array | None:
         influence = metric.influence_on(sample)
     except Undefined:
         return None
-    return (influence.in_single_precision or influence.per_row)()
+    values = (influence.in_single_precision or influence.per_row)()
+    metric.variance(sample, influence)
+    return values
 
 
 def _by_distances(sample: Sample, models: int) -> bool:
@@ -54,13 +57,18 @@ def _by_distances(sample: Sample, models: int) -> bool:
     return models >= _MANY_MODELS and _many_and_plain(sample) and len(sample.rows) >= sample.context.resample_below
 
 
-def keep_only_for_pairs(sample: Sample, metrics: Sequence[Metric], models: int) -> None:
-    """Of many models' rankings, only what their tests need: a third of the memory."""
-    if isinstance(sample, BinarySample) and _by_distances(sample, models):
-        for metric in metrics:
-            if metric.needs == "scores":
-                sample.once(_influence, metric)
-        sample.forget_ranking()
+@contextmanager
+def keeping_only_for_pairs(sample: Sample, metrics: Sequence[Metric], models: int) -> Iterator[None]:
+    """Of many models' rankings, only what their tests need outlives this: a third of the memory."""
+    if not (isinstance(sample, BinarySample) and _by_distances(sample, models)):
+        yield
+        return
+    # First, since the variances then come with them.
+    for metric in metrics:
+        if metric.needs == "scores":
+            sample.once(_influence, metric)
+    yield
+    sample.forget_ranking()
 
 
 def influence_distances(metric: Metric, samples: Sequence[Sample]) -> dict[tuple[Sample, Sample], float]:

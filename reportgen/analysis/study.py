@@ -8,7 +8,7 @@ from reportgen.analysis import benchmark
 from reportgen.analysis.folds import fold_results
 from reportgen.analysis.judged import Judged, held_out_points, judge_all, over_models
 from reportgen.analysis.persistence import allowing_for_time
-from reportgen.analysis.plain_rows import keep_only_for_pairs
+from reportgen.analysis.plain_rows import keeping_only_for_pairs
 from reportgen.analysis.provenance import created, versions
 from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.settings import context_of, key_metrics, settings_of
@@ -124,10 +124,10 @@ def _compared(study: Study, additions: Sequence[OfModel]) -> Compared:
 
 def _by_itself(study: Study, judged: Judged, additions: Sequence[OfModel]) -> Model:
     """All of one model's work in one go, so that the next model can have its memory."""
-    model = _measured(study, judged)
-    for add in additions:
-        model = add(study, judged, model)
-    keep_only_for_pairs(judged.sample, study.compared, len(study.models))
+    with keeping_only_for_pairs(judged.sample, study.compared, len(study.models)):
+        model = _measured(study, judged)
+        for add in additions:
+            model = add(study, judged, model)
     return model
 
 

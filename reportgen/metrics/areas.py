@@ -108,8 +108,9 @@ def _average_precision_interval(metric: Metric, sample: BinarySample, value: flo
 def _mean_headroom(limit: float, start: Array, end: Array) -> Array:
     """The mean of max(limit - u, 0) for u from start to end."""
     room, width = np.maximum(limit - start, 0), end - start
-    crossing = width > room
-    return np.where(crossing, room * room / (2 * np.where(crossing, width, 1)), room - width / 2)
+    means, crossing = room - width / 2, np.flatnonzero(width > room)
+    means[crossing] = room[crossing] ** 2 / (2 * width[crossing])
+    return means
 
 
 def _early_steps(sample: BinarySample) -> Array:
@@ -120,19 +121,19 @@ def _early_steps(sample: BinarySample) -> Array:
 
 
 def _partial_area(sample: BinarySample) -> float:
-    headroom = sample.once(_early_steps)
+    headroom = _early_steps(sample)
     return dot(sample.ranking.gained[: len(headroom)], headroom) / sample.ranking.positives
 
 
 def _partial_auc(sample: BinarySample) -> float:
-    return (1 + (_partial_area(sample) - _CHANCE_AREA) / (MAX_FPR - _CHANCE_AREA)) / 2
+    return (1 + (sample.once(_partial_area) - _CHANCE_AREA) / (MAX_FPR - _CHANCE_AREA)) / 2
 
 
 def _partial_auc_influence(sample: BinarySample, value: float) -> Influence:
     r = sample.ranking
 
     def values() -> tuple[Array, Array, Array]:
-        headroom = sample.once(_early_steps)
+        headroom = _early_steps(sample)
         end = r.tp[: len(headroom)]
         start = end - r.gained[: len(headroom)]
         reached, last = 0.0, len(headroom) - 1
@@ -202,7 +203,7 @@ AREA_METRICS = (
         id="partial_auc",
         formula=f"(1 + ({{A}} − {_CHANCE_AREA:g}) / {MAX_FPR - _CHANCE_AREA:g}) / 2",
         function=_partial_auc,
-        terms=lambda sample, _: {"A": _partial_area(sample)},
+        terms=lambda sample, _: {"A": sample.once(_partial_area)},
         interval=_partial_auc_interval,
         influence=_partial_auc_influence,
         section="curves",

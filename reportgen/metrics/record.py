@@ -133,12 +133,12 @@ class Metric:
         # Not remembered: it refers to the sample, whose arrays only the garbage collector could then free.
         return self.influence(sample, value)
 
-    def variance(self, sample: Sample) -> float:
-        """Zero where only rounding is left of it."""
-        return sample.once(self._variance)
+    def variance(self, sample: Sample, influence: Influence | None = None) -> float:
+        """Zero where only rounding is left of it. Pass the sample's `influence` if it is at hand."""
+        return sample.once(self._variance, influence=influence)
 
-    def _variance(self, sample: Sample) -> float:
-        variance = sample.weighting.variance(self.influence_on(sample))
+    def _variance(self, sample: Sample, influence: Influence | None) -> float:
+        variance = sample.weighting.variance(influence or self.influence_on(sample))
         scale = abs(self.value(sample)) if math.isinf(self.range[1]) else 1.0
         return variance if variance * sample.weighting.n > (1e-12 * scale) ** 2 else 0.0
 

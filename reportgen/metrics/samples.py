@@ -104,11 +104,11 @@ class Sample:
             "quantiles": rows.bounds is not None and None not in (self.context.quantiles or [None]),
         }[needs]
 
-    def once(self, compute: Callable[..., T], *arguments: object) -> T:
-        """`compute(self, *arguments)`, worked out the first time only."""
+    def once(self, compute: Callable[..., T], *arguments: object, **aids: object) -> T:
+        """`compute(self, *arguments)`, worked out the first time only. `aids` save it work, and change nothing."""
         key = (compute, arguments)
         if key not in self._remembered:
-            self._remembered[key] = compute(self, *arguments)
+            self._remembered[key] = compute(self, *arguments, **aids)
         result: T = self._remembered[key]
         return result
 

@@ -88,9 +88,10 @@ def distances(vectors: Sequence[Array]) -> Array:
 
     def of_chunk(part: slice) -> Array:
         block = np.array([vector[part] for vector in vectors], np.float64)
-        return block @ block.T
+        # `@` would hold the interpreter lock, since the result is small.
+        return np.asarray(np.dot(block, block.T))
 
-    products = sum_over_chunks(of_chunk, len(vectors[0]), 4)
+    products = sum_over_chunks(of_chunk, len(vectors[0]), 2)
     lengths = products.diagonal() + products.diagonal()[:, None]
     squares = lengths - 2 * products
     return np.sqrt(np.where(squares > 1e-4 * lengths, squares, np.nan))

@@ -1,7 +1,7 @@
 """One sort of the scores, from which every curve, threshold and ranking metric follows."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -206,15 +206,18 @@ class SortedScores:
             sums, squares = sum_over_chunks(of_chunk, len(gap))
             return np.array([sums / (self.positives, self.negatives) * centre, squares])
 
-        @cache
+        # The moments, from whichever of the two is asked for first.
+        known: list[Array] = []
+
         def squares() -> float:
-            classes = zip(*moments(*values()), (self.positives, self.negatives), scale, strict=True)
+            known[:] = known or moments(*values())
+            classes = zip(*known, (self.positives, self.negatives), scale, strict=True)
             return float(sum(spread_about(mean, raw, mass) * factor**2 for mean, raw, mass, factor in classes))
 
         def per_row(precision: type = np.float64) -> Array:
             own = values()
             table: Array = np.empty((len(self.tp) + 1, 4), precision)
-            means = moments(*own)[0] if centre else (0, 0)
+            means, _ = known[:] = known or moments(*own)
             for part, place, kind in zip(own, (table[:, 3], table[:, 0], table[:, 2]), (0, 1, 1), strict=True):
                 np.multiply(part - means[kind], scale[kind], out=place[: len(part)])
                 place[len(part) :] = -means[kind] * scale[kind]

@@ -32,7 +32,7 @@ from reportgen.reading.table.inputs import Input, open_inputs
 from reportgen.results import InputFile, Note, UnusedReason
 
 _OWN_MAPPING_FROM = 2**22
-"""Rows. Shorter arrays can have what Arrow has freed, if it uses the system's allocator, and so need no fresh pages."""
+"""Rows of floats. glibc always maps so long an array afresh; shorter ones can have what Arrow has freed to it."""
 
 
 def read(sources: Sequence[Source], options: Options, *, earlier_positive: str | None = None) -> Predictions:

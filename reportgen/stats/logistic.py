@@ -66,7 +66,7 @@ def fit_logistic(block_of: Callable[[slice], Observations], size: int, start: Ar
             step /= 2
             coefficients -= step
             continue
-        covariance = _pseudo_inverse(information)
+        covariance = np.linalg.pinv(information, rcond=1e-11, hermitian=True)
         step = covariance @ score
         # The limit grows, since scores that barely vary can have a slope in the thousands.
         reach = max(np.abs(coefficients).max(), 4)
@@ -76,13 +76,6 @@ def fit_logistic(block_of: Callable[[slice], Observations], size: int, start: Ar
             break
     pinned = np.abs(np.diag(covariance @ information) - 1) < 1e-4
     return Fit(coefficients, covariance, pinned & (np.abs(step) < _SETTLED) & (np.diag(covariance) < 1e8))
-
-
-def _pseudo_inverse(information: Array) -> Array:
-    """NumPy's own takes longer than the rest of a step."""
-    sizes, axes = np.linalg.eigh(information)
-    kept = np.abs(sizes) > 1e-11 * np.abs(sizes).max()
-    return (axes[:, kept] / sizes[kept]) @ axes[:, kept].T
 
 
 def _score_and_information(block: Observations, coefficients: Array) -> Array:

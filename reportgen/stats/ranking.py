@@ -206,18 +206,22 @@ class SortedScores:
             sums, squares = sum_over_chunks(of_chunk, len(gap))
             return np.array([sums / (self.positives, self.negatives) * centre, squares])
 
-        # The moments, from whichever of the two is asked for first.
-        known: list[Array] = []
+        known: Array | None = None
+
+        def moments_once(at_hand: tuple[Array, Array, Array] | None = None) -> Array:
+            nonlocal known
+            if known is None:
+                known = moments(*(at_hand or values()))
+            return known
 
         def squares() -> float:
-            known[:] = known or moments(*values())
-            classes = zip(*known, (self.positives, self.negatives), scale, strict=True)
+            classes = zip(*moments_once(), (self.positives, self.negatives), scale, strict=True)
             return float(sum(spread_about(mean, raw, mass) * factor**2 for mean, raw, mass, factor in classes))
 
         def per_row(precision: type = np.float64) -> Array:
             own = values()
             table: Array = np.empty((len(self.tp) + 1, 4), precision)
-            means, _ = known[:] = known or moments(*own)
+            means = moments_once(own)[0]
             for part, place, kind in zip(own, (table[:, 3], table[:, 0], table[:, 2]), (0, 1, 1), strict=True):
                 np.multiply(part - means[kind], scale[kind], out=place[: len(part)])
                 place[len(part) :] = -means[kind] * scale[kind]

@@ -111,6 +111,7 @@ def _top_share(sample: BinarySample, share: float) -> TopShare:
         value = min(found / float(whole(cells)), 1.0)
         if weighting.df < 1:
             return Estimate(value, reason="one_unit")
+        # Independent rows are worth one each, which spares finding the cut.
         worth = 1.0
         if not weighting.independent:
             worth = weighting.worth(r.top_influence(depth, gradient(lambda c: hits(c) / whole(c), cells)))

@@ -34,7 +34,7 @@ class Setting:
     shared_in_group: float = 0.5
     repeated: bool = False
 
-    def population(self) -> "Setting":
+    def population(self) -> Setting:
         return replace(self, rows=max(200_000 // self.classes, 60 * self.rows), grouped=False)
 
     def normal(self, rng: np.random.Generator, *width: int) -> Array:

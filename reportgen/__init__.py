@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from reportgen.collecting import collect
     from reportgen.report import Report
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 __all__ = ["InputError", "MissingGlyphWarning", "OutputError", "Report", "ReportgenError", "collect", "evaluate"]
 
 # Loaded on first use, so that `--help` does not wait for NumPy.

@@ -19,7 +19,7 @@ except ImportError as error:
 _HELD_OUT = 0.3
 _BOOTSTRAP_ROUNDS = 50
 
-Round = tuple[Array, list[tuple[dict[str, object], Array]]]
+type Round = tuple[Array, list[tuple[dict[str, object], Array]]]
 """The rows to fit on, then each set of rows to predict with the columns that mark it."""
 
 

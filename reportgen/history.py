@@ -39,7 +39,7 @@ def _read(path: Path) -> Run | None:
     try:
         # Reading a pipe could wait for ever.
         run = decode(path.read_bytes(), Run) if path.is_file() else None
-    except (OSError, ValueError, RecursionError):
+    except OSError, ValueError, RecursionError:
         return None
     return run if run and run.schema_version <= SCHEMA_VERSION else None
 

@@ -13,7 +13,7 @@ SUFFIXES = (".html", ".pdf", ".json", ".md", ".xml")
 DEFAULT_SUFFIXES = (".html", ".pdf", ".json")
 _STEM = "model-report"
 
-Opened = Path | int
+type Opened = Path | int
 """A file that a run reads: its path, or the descriptor of standard input."""
 
 

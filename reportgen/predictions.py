@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reportgen.options import TaskName
 from reportgen.results import Design, InputFile, Measure, Note, PositiveReason, ScoreKind
 
-Array = NDArray[Any]
+type Array = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Factor:
     codes: Array
     levels: tuple[str, ...]
 
-    def __getitem__(self, index: Array | slice) -> "Factor":
+    def __getitem__(self, index: Array | slice) -> Factor:
         return Factor(self.codes[index], self.levels)
 
 
@@ -54,7 +54,7 @@ class Summary:
     steps: Buckets | None = None
     """With a bucket for each step of time."""
 
-    def __getitem__(self, index: Array | slice) -> "Summary":
+    def __getitem__(self, index: Array | slice) -> Summary:
         losses = {id: values[index] for id, values in self.losses.items()}
         return Summary(
             self.strata[index], self.terms[index], self.low[index], self.high[index], losses, self.buckets, self.steps
@@ -113,18 +113,18 @@ class Rows:
     by_cutoff: Array | None = None
     """(n, metrics, cut-offs), as `Predictions.cutoffs` names them."""
     summary: Summary | None = None
-    by: dict[str, "Factor | Array"] = field(default_factory=dict)
+    by: dict[str, Factor | Array] = field(default_factory=dict)
     """The `--by` columns: float64 with NaN for missing where the column is numeric, else a factor."""
 
     def __len__(self) -> int:
         return len(self.truth)
 
-    def predicting(self, values: Array) -> "Rows":
+    def predicting(self, values: Array) -> Rows:
         """The same truth with another model's predictions."""
         summary = self.summary and replace(self.summary, losses={})
         return replace(self, predicted=values, bounds=None, summary=summary)
 
-    def __getitem__(self, index: Array | slice) -> "Rows":
+    def __getitem__(self, index: Array | slice) -> Rows:
         columns = {column.name: getattr(self, column.name) for column in fields(self) if column.name != "by"}
         taken = {name: values[index] for name, values in columns.items() if values is not None}
         return replace(self, by={name: values[index] for name, values in self.by.items()}, **taken)
@@ -159,7 +159,7 @@ class ModelPredictions:
     """The share of the truths that should lie under each of `rows.bounds`, where that is known."""
     shown: dict[str, RowNames] = field(default_factory=dict)
     """The `--show` columns."""
-    features: dict[str, "Factor | Array"] = field(default_factory=dict)
+    features: dict[str, Factor | Array] = field(default_factory=dict)
     """The columns for `--find-slices`, encoded as `Rows.by` is, for `rows.positions` to index."""
     file: str = ""
     """The table that it was read from."""

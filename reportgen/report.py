@@ -80,7 +80,7 @@ class Report:
             raise failure
         return list(contents)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """One row per model and metric, without the metrics that this kind of input cannot have."""
         import pandas as pd
 

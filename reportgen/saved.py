@@ -42,7 +42,7 @@ def blaming(file: str | None) -> Iterator[None]:
     """A saved report can be well formed and yet not hang together, which shows only as it is rendered."""
     try:
         yield
-    except (ReportgenError, MemoryError, OSError, ImportError, Warning):
+    except ReportgenError, MemoryError, OSError, ImportError, Warning:
         raise
     except Exception as error:
         if file is None:
@@ -64,7 +64,7 @@ class _Marks(Record, frozen=True):
 def _report_in(file: str, content: bytes) -> Saved | None:
     try:
         version = decode(content, _Marks).schema_version
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None  # Reading it as predictions will say what is wrong with it.
     if version > SCHEMA_VERSION:
         raise InputError(f"{file} is in format {version}, and this reportgen reads up to {SCHEMA_VERSION}. Upgrade it.")

@@ -16,7 +16,7 @@ def same(first, second):
     if isinstance(first, dict):
         return first.keys() == second.keys() and all(same(first[key], second[key]) for key in first)
     if isinstance(first, list):
-        return len(first) == len(second) and all(map(same, first, second))
+        return len(first) == len(second) and all(map(same, first, second, strict=True))
     return first == (pytest.approx(second, rel=1e-7, abs=1e-9) if isinstance(first, float) else second)
 
 

@@ -1,11 +1,12 @@
 #!/bin/sh
 # Install what pip cannot, where it is missing and that is possible.
 # `pdf` is Pango; `tests` is Chromium, Firefox, Poppler and MuPDF; `java` is for Spark.
-# `verapdf` is the PDF/A validator, from conda-forge.
+# `verapdf` is the PDF validator, from conda-forge. `compiler` builds clevercsv, which has no wheel for Python 3.15.
+# PYTHON is the environment's interpreter.
 set -u
 
 has_library() {
-    .venv/bin/python -c "import ctypes.util, sys; sys.exit(not ctypes.util.find_library('$1'))"
+    "$PYTHON" -c "import ctypes.util, sys; sys.exit(not ctypes.util.find_library('$1'))"
 }
 
 debian="" brew=""
@@ -20,6 +21,10 @@ for wanted in "$@"; do
         command -v firefox-esr >/dev/null || command -v firefox >/dev/null || debian="$debian firefox-esr"
         command -v pdftotext >/dev/null || { debian="$debian poppler-utils" brew="$brew poppler"; }
         command -v mutool >/dev/null || { debian="$debian mupdf-tools" brew="$brew mupdf-tools"; }
+        ;;
+    compiler)
+        "$PYTHON" -c "import sys; sys.exit(sys.version_info >= (3, 15))" || command -v cc >/dev/null ||
+            debian="$debian gcc libc6-dev"
         ;;
     java)
         command -v java >/dev/null || { debian="$debian default-jre-headless" brew="$brew openjdk@17"; }

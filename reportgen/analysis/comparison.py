@@ -23,7 +23,7 @@ from reportgen.stats.parallel import spread
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Weighting, critical_value, two_sided_p
 
-Pair = tuple[list[str], Sample, Sample]
+type Pair = tuple[list[str], Sample, Sample]
 
 
 def aligned(first: Judged, second: Judged) -> bool:

@@ -6,7 +6,7 @@ from reportgen.analysis.significance import ALL_PAIRS_UP_TO
 from reportgen.analysis.verdict import best_first, contenders
 from reportgen.results import Evaluation, replace
 
-Obstacle = Literal["gate", "no_skill", "baseline"]
+type Obstacle = Literal["gate", "no_skill", "baseline"]
 NO_SKILL = ("inverted", "worse_than_trivial", "not_above_trivial")
 
 

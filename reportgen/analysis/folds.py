@@ -25,7 +25,7 @@ UNKNOWN_TEST_TO_TRAIN = 0.5
 """A third held out: about the largest share in use, and so the cautious guess."""
 _MOST_CURVES = 30
 
-Key = tuple[str | None, str | None]
+type Key = tuple[str | None, str | None]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,12 +22,10 @@ from reportgen.tasks.binary import BINARY
 from reportgen.tasks.record import Task
 from reportgen.threshold_rules import Aim
 
-R = TypeVar("R")
-
 _RESAMPLE_PARTS_BELOW = 1000
 _MOST_ROWS_TO_EXPAND = 1_000_000
 _CROSS_FITTED = ("youden", "tuned")
-Choice = float | Aim | None
+type Choice = float | Aim | None
 _USUAL_THRESHOLDS = {"probability": 0.5, "margin": 0.0}
 
 
@@ -43,22 +40,22 @@ class Judged:
     threshold: float | None
     threshold_rule: ThresholdRule | None
     aim: Aim | None = None
-    held_out: "Judged | None" = None
+    held_out: Judged | None = None
     """Where the threshold was tuned on these rows: the same rows, each labelled at one chosen without it."""
-    also: tuple["Judged", ...] = ()
+    also: tuple[Judged, ...] = ()
     """Where dated rows were put into blocks: the rows as given, and any other way to group them."""
 
-    views: Mapping[str, "Judged"] = field(default_factory=dict)
+    views: Mapping[str, Judged] = field(default_factory=dict)
 
-    def view(self, name: str) -> "Judged":
+    def view(self, name: str) -> Judged:
         """Rows in memory serve every purpose. Reduced ones have a table for each."""
         return self.views.get(name, self)
 
     @property
-    def as_given(self) -> "Judged":
+    def as_given(self) -> Judged:
         return self.also[0] if self.also else self
 
-    def in_blocks(self, block_of_steps: Array) -> "Judged":
+    def in_blocks(self, block_of_steps: Array) -> Judged:
         """Reduced rows with blocks of time as their buckets."""
         if (summary := self.rows.summary) is None or summary.steps is None:
             return self
@@ -67,7 +64,7 @@ class Judged:
         views = {name: view.in_blocks(block_of_steps) for name, view in self.views.items()}
         return replace(self, rows=rows, sample=self.sample.on(rows), also=(self,), views=views)
 
-    def grouped(self, groups: Array) -> "Judged":
+    def grouped(self, groups: Array) -> Judged:
         sample = self.sample.on(replace(self.sample.rows, groups=groups))
         held_out = self.held_out and self.held_out.grouped(groups)
         return replace(self, rows=replace(self.rows, groups=groups), sample=sample, held_out=held_out)
@@ -82,7 +79,7 @@ class Judged:
             return []
         return [self.sample.on(self.rows[rows]) for rows in rows_by_code(self.rows.repeats.codes).values()]
 
-    def on(self, index: Array, *, scores: bool = True) -> "Judged":
+    def on(self, index: Array, *, scores: bool = True) -> Judged:
         """The same model on some of its rows."""
         rows = replace(self.rows, by={}, scores=self.rows.scores if scores else None)[index]
         counts = self.sample.rows.counts
@@ -92,7 +89,7 @@ class Judged:
         also = tuple(other.on(index, scores=scores) for other in self.also)
         return replace(self, rows=rows, sample=sample, held_out=held_out, also=also, views={})
 
-    def of_class(self, index: int) -> "Judged":
+    def of_class(self, index: int) -> Judged:
         """The same model, asked only whether each row has this class."""
         assert isinstance(self.sample, ManyClassSample)
         truth, predicted = self.sample.members(index)
@@ -133,7 +130,7 @@ class Judged:
         return Estimate(mean, low, high, pooled.method)
 
 
-def over_models(work: Callable[[Judged], R], models: Sequence[Judged]) -> list[R]:
+def over_models[R](work: Callable[[Judged], R], models: Sequence[Judged]) -> list[R]:
     """Many models take a thread each. Few share out the work within each, which takes less memory."""
     return spread(work, models, len(models[0].rows) if len(models) > THREADS else 0)
 

@@ -40,12 +40,12 @@ class Night(NamedTuple):
     def rows(self) -> tuple[int, str | None]:
         return self.model.n, self.model.ids_sha256 or self.model.truth_sha256
 
-    def has_rows_of(self, other: "Night") -> bool:
+    def has_rows_of(self, other: Night) -> bool:
         if self.model.ids_sha256 and other.model.ids_sha256:
             return self.rows == other.rows
         return (self.model.n, self.model.truth_sha256) == (other.model.n, other.model.truth_sha256)
 
-    def reading(self, key: Key, tonight: "Night") -> Reading | None:
+    def reading(self, key: Key, tonight: Night) -> Reading | None:
         estimate = key.of(self.model)
         if estimate is None or estimate.value is None or math.isinf(estimate.value):
             return None

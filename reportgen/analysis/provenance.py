@@ -16,7 +16,7 @@ def created() -> str:
     epoch = os.environ.get("SOURCE_DATE_EPOCH")
     try:
         moment = datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         raise InputError(f"SOURCE_DATE_EPOCH is {epoch!r}, which is not a number of seconds since 1970.") from None
     return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
 

@@ -16,7 +16,7 @@ from reportgen.stats.weighting import critical_value, two_sided_p
 
 POWER = 0.8
 ALL_PAIRS_UP_TO = 12
-Folds = Mapping[str, Sequence[Fold]]
+type Folds = Mapping[str, Sequence[Fold]]
 
 
 def scheme_of(model: Judged, folds: Sequence[Fold]) -> Scheme | None:

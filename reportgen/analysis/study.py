@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar, cast
+from typing import cast
 
 from reportgen.analysis import benchmark
 from reportgen.analysis.folds import fold_results
@@ -23,8 +23,6 @@ from reportgen.results import SCHEMA_VERSION, Evaluation, Model, Presentation, S
 from reportgen.tasks import task_of
 from reportgen.tasks.record import Task
 
-S = TypeVar("S", bound=Sample)
-
 
 @dataclass(frozen=True)
 class Study:
@@ -39,7 +37,7 @@ class Study:
     """The primary metric, then the other headlines."""
 
     @classmethod
-    def of(cls, predictions: Predictions, options: Options) -> "Study":
+    def of(cls, predictions: Predictions, options: Options) -> Study:
         task, settings = task_of(predictions), settings_of(predictions, options)
         if not task.has_rows:
             return cls(task, predictions, options, settings)
@@ -60,7 +58,9 @@ class Study:
         gated = [rule.metric for rule in parse_rules(self.options) if rule.column and rule.metric in self.task.metrics]
         return list(dict.fromkeys([*self.key, *(self.task.metrics[id] for id in gated)]))
 
-    def each(self, evaluation: Evaluation, kind: type[S], add: Callable[[Judged, S, Model], Model]) -> Evaluation:
+    def each[S: Sample](
+        self, evaluation: Evaluation, kind: type[S], add: Callable[[Judged, S, Model], Model]
+    ) -> Evaluation:
         """The evaluation with `add` applied to each model, in any order, if their samples are of this kind."""
         if not self.models or not isinstance(self.models[0].sample, kind):
             return evaluation
@@ -68,7 +68,7 @@ class Study:
         return replace(evaluation, models=added)
 
 
-OfModel = Callable[[Study, Judged, Model], Model]
+type OfModel = Callable[[Study, Judged, Model], Model]
 
 
 def core_evaluation(study: Study, additions: Sequence[OfModel]) -> Evaluation:

@@ -85,7 +85,7 @@ class Helpers:
     def _alive(self, module: str) -> Iterator[None]:
         try:
             yield
-        except (EOFError, OSError):
+        except EOFError, OSError:
             process = self._processes[module]
             process.join()
             how = f"was killed by signal {-process.exitcode}" if process.exitcode < 0 else "ended early"

@@ -9,7 +9,7 @@ from reportgen.metrics.means import CLIP
 from reportgen.predictions import Array, ModelPredictions, Rows, Summary
 from reportgen.stats.codes import combine, densify
 
-Columns = dict[str, Array]
+type Columns = dict[str, Array]
 _GOLDEN = (5**0.5 - 1) / 2
 _CLASSES_TOLD_APART = 40
 

@@ -40,7 +40,7 @@ class Reducer:
             max(int(min(layout.rows / ROWS_FOR_A_VARIANCE, 50 * rarest / ROWS_FOR_A_VARIANCE)), 1) if plain else 1
         )
 
-    def _on(self, frame: Frame) -> "Reducer":
+    def _on(self, frame: Frame) -> Reducer:
         """What has been found out about all rows is kept."""
         other = copy(self)
         other._frame = frame
@@ -109,7 +109,7 @@ class Reducer:
         return ((nw.col("seconds").fill_null(last) - first) / width).floor().cast(nw.Int32)
 
     @cached_property
-    def periods(self) -> tuple["Reducer", int]:
+    def periods(self) -> tuple[Reducer, int]:
         """The same rows with a column `period`, and about how many values that takes."""
         first, last = self._span
         period = self._period or fitting_period(np.array(self._span), self._layout.rows)

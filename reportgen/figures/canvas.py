@@ -1,13 +1,11 @@
 """What a figure is drawn for: a width, and the models that stand side by side."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from reportgen.figures.sheet import NARROW, WIDE
 from reportgen.language.voice import Voice
 from reportgen.results import Evaluation, Model
 
-F = TypeVar("F", bound=Callable[..., object])
 PER_MODEL: set[object] = set()
 
 
@@ -40,7 +38,7 @@ def chooser_marks(e: Evaluation, model: Model) -> str:
     return f' data-model="{place}"' + ' class="away"' * (place > 1) if place and len(e.models) > 2 else ""
 
 
-def per_model(figure: F) -> F:
+def per_model[F: Callable[..., object]](figure: F) -> F:
     """Marks a figure that shows `canvas.model` alone, and is drawn for each one."""
     PER_MODEL.add(figure)
     return figure

@@ -24,7 +24,7 @@ _LAYERS = {"fill": 0, "line": 1, "segments": 1, "markers": 2, "dots": 3}
 class Panel:
     """One pair of axes. `name` lets the page's script find it."""
 
-    def __init__(self, sheet: "Sheet", left: float, top: float, width: float, height: float, name: str = "") -> None:
+    def __init__(self, sheet: Sheet, left: float, top: float, width: float, height: float, name: str = "") -> None:
         self.sheet, self.left, self.top, self.width, self.height, self.name = sheet, left, top, width, height, name
         self.x_limits = self.y_limits = (0.0, 1.0)
         self.drawn: list[Mark] = []

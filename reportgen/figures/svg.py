@@ -14,7 +14,7 @@ from reportgen.figures.style import Pen
 from reportgen.predictions import Array
 
 FONT = "'Report Sans','Report Han',sans-serif"
-Box = tuple[float, float, float, float]
+type Box = tuple[float, float, float, float]
 _FEW_POINTS = 20
 _UNSEEN = 0.2
 _COMMANDS = {int(Path.MOVETO): "M", int(Path.LINETO): "L"}

@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 
 TEMPLATES = Path(str(files("reportgen.templates")))
 
-Catalogue = dict[str, str]
+type Catalogue = dict[str, str]
 
 
 def catalogue(lang: str, overrides: str | None = None) -> Catalogue:

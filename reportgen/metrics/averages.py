@@ -24,8 +24,8 @@ from reportgen.stats.undefined import Undefined
 _RESAMPLES = 1000
 _MOST_CELLS_TO_RESAMPLE = 1000
 
-OfCells = Callable[[Cells], Any]
-Parts = Callable[[Cells], list[Any]]
+type OfCells = Callable[[Cells], Any]
+type Parts = Callable[[Cells], list[Any]]
 """Each class's share of the sums that a metric is made of."""
 
 

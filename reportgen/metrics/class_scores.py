@@ -33,7 +33,7 @@ def _mean_over(sample: ManyClassSample, of_class: Callable[[int], Array]) -> Arr
         return sum(of_class(k) for k in some)
 
     totals = spread(total, [classes[start::4] for start in range(4)], sample.scores.size)
-    return np.divide(sum(totals), len(classes))
+    return np.asarray(sum(totals) / len(classes))
 
 
 def _smallest_side(sample: ManyClassSample) -> float:

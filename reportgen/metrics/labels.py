@@ -14,7 +14,7 @@ from reportgen.stats.odds import log_odds_ratio_interval, odds_of
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence
 
-OfCells = Callable[[Cells, Context], Any]
+type OfCells = Callable[[Cells, Context], Any]
 
 
 def slopes(metric: Metric, sample: BinarySample, smoothing: float = 0.0) -> Any:

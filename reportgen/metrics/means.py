@@ -14,7 +14,7 @@ from reportgen.stats.parallel import sum_over_chunks
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence, critical_value, spread_about
 
-Loss = Callable[[Rows], Array]
+type Loss = Callable[[Rows], Array]
 
 CLIP = float(np.finfo(np.float64).eps)
 _FEWEST_TO_RESAMPLE = 10

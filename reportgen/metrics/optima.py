@@ -22,7 +22,7 @@ _SHARE_OF_BIAS_SEEN = 2 ** (2 / 3) - 1
 """The bias of a maximum over thresholds falls as n^(-2/3), and a resample shows only this share of it."""
 
 
-OnCurves = Callable[[Cells, Context], Array]
+type OnCurves = Callable[[Cells, Context], Array]
 """A metric's value on each of several ROC curves, given as cells of shape (curves, thresholds)."""
 
 

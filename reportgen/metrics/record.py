@@ -15,7 +15,7 @@ from reportgen.stats.intervals import Bounds
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence
 
-Terms = dict[str, float]
+type Terms = dict[str, float]
 
 SHARE: Bounds = (0.0, 1.0)
 SIGNED_SHARE: Bounds = (-1.0, 1.0)
@@ -30,10 +30,10 @@ class Interval:
     """A way to an interval. `compute` returns the bounds and which of `methods` gave them."""
 
     methods: tuple[str, ...]
-    compute: Callable[["Metric", Any, float], tuple[Bounds, str]]
+    compute: Callable[[Metric, Any, float], tuple[Bounds, str]]
 
 
-def interval(*methods: str) -> Callable[[Callable[["Metric", Any, float], tuple[Bounds, str]]], Interval]:
+def interval(*methods: str) -> Callable[[Callable[[Metric, Any, float], tuple[Bounds, str]]], Interval]:
     return lambda compute: Interval(methods, compute)
 
 
@@ -130,7 +130,7 @@ class Metric:
         value = self.value(sample)
         if self.influence is None or math.isinf(value):
             raise Undefined("no_paired_test")
-        # Not remembered: it refers to the sample, whose arrays only the garbage collector could then free.
+        # Not cached: it refers to the sample, whose arrays only the garbage collector could then free.
         return self.influence(sample, value)
 
     def variance(self, sample: Sample, influence: Influence | None = None) -> float:

@@ -3,7 +3,8 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, Self, TypeVar
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -11,13 +12,12 @@ from reportgen.predictions import Array, Rows
 from reportgen.stats.arrays import taken
 from reportgen.stats.buckets import weighting_of
 from reportgen.stats.cells import Cells
-from reportgen.stats.parallel import remembered, spread
+from reportgen.stats.parallel import spread
 from reportgen.stats.ranking import SortedScores
 from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Influence, Weighting
 
-T = TypeVar("T")
-Needs = Literal[
+type Needs = Literal[
     "labels",
     "scores",
     "probabilities",
@@ -60,7 +60,7 @@ class Sample:
     def __init__(self, rows: Rows, context: Context) -> None:
         self.rows, self.context = rows, context
         self.weighting = weighting_of(rows)
-        self._remembered: dict[object, Any] = {}
+        self._cache: dict[object, Any] = {}
 
     @property
     def truth(self) -> Array:
@@ -104,12 +104,12 @@ class Sample:
             "quantiles": rows.bounds is not None and None not in (self.context.quantiles or [None]),
         }[needs]
 
-    def once(self, compute: Callable[..., T], *arguments: object, **aids: object) -> T:
+    def once[T](self, compute: Callable[..., T], *arguments: object, **aids: object) -> T:
         """`compute(self, *arguments)`, worked out the first time only. `aids` save it work, and change nothing."""
         key = (compute, arguments)
-        if key not in self._remembered:
-            self._remembered[key] = compute(self, *arguments, **aids)
-        result: T = self._remembered[key]
+        if key not in self._cache:
+            self._cache[key] = compute(self, *arguments, **aids)
+        result: T = self._cache[key]
         return result
 
     def on(self, rows: Rows) -> Self:
@@ -123,7 +123,7 @@ class Sample:
 
     def binary(
         self, truth: Array, predicted: Array | None, scores: Array | None = None, *, probabilities: bool = False
-    ) -> "BinarySample":
+    ) -> BinarySample:
         """A yes-or-no question about the same rows."""
         weighting = self.weighting
         rows = Rows(
@@ -141,19 +141,19 @@ class Sample:
 
 class BinarySample(Sample):
     @classmethod
-    def of_cells(cls, cells: Cells, context: Context) -> "BinarySample":
+    def of_cells(cls, cells: Cells, context: Context) -> BinarySample:
         codes = np.arange(4)
         return cls(Rows(codes >= 2, codes % 2 == 1, counts=np.array(cells, dtype=np.float64)), context)
 
-    @remembered
+    @cached_property
     def cell_of_rows(self) -> Array:
         return 2 * self.truth.view(np.uint8) + self.predicted.view(np.uint8)
 
-    @remembered
+    @cached_property
     def by_cell(self) -> tuple[Weighting, Array]:
         return self.weighting.by_code(self.cell_of_rows, np.array(self.cells))
 
-    @remembered
+    @cached_property
     def cells(self) -> Cells:
         if self.weighting.mass is not None:
             return Cells(*self.weighting.tally(self.cell_of_rows, 4))
@@ -171,7 +171,7 @@ class BinarySample(Sample):
 
     def forget_ranking(self) -> None:
         """It is sorted again if it is asked for."""
-        self._remembered.pop((_rank, ()), None)
+        self._cache.pop((_rank, ()), None)
 
     @property
     def ranking(self) -> SortedScores:
@@ -214,7 +214,7 @@ class ManyClassSample(Sample):
             return BinarySample.of_cells(Cells(*(cell[index] for cell in self.cells)), self.context)
         return self.binary(*self.members(index))
 
-    @remembered
+    @cached_property
     def scored_classes(self) -> list[BinarySample]:
         # Columns are copied out a block at a time, since a strided column misses the cache on every read.
         def block(start: int) -> list[BinarySample]:
@@ -238,7 +238,7 @@ class Confusion(NamedTuple):
 
 
 class MulticlassSample(ManyClassSample):
-    @remembered
+    @cached_property
     def confusion(self) -> Confusion:
         k = self.context.classes
         pairs = self.truth.astype(np.intp) * k + self.predicted
@@ -246,7 +246,7 @@ class MulticlassSample(ManyClassSample):
         mass = self.weighting.tally(codes, len(cells))
         return Confusion(*np.divmod(cells[mass > 0], k), mass[mass > 0])
 
-    @remembered
+    @cached_property
     def cells(self) -> Cells:
         truth, predicted, mass = self.confusion
         margins = ((truth, mass * (truth == predicted)), (truth, mass), (predicted, mass))
@@ -284,7 +284,7 @@ class MultilabelSample(ManyClassSample):
     def wrong(self) -> Array:
         return (self.truth != self.predicted).any(axis=1)
 
-    @remembered
+    @cached_property
     def cells(self) -> Cells:
         return Cells(*np.array([self.binary(*self.members(k)).cells for k in range(self.context.classes)]).T)
 
@@ -309,7 +309,7 @@ class MultilabelSample(ManyClassSample):
 
 
 class RegressionSample(Sample):
-    @remembered
+    @cached_property
     def residuals(self) -> Array:
         return self.predicted - self.truth
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
-Mark = Literal[".", ","]
+type Mark = Literal[".", ","]
 
 # Ways to write "no value". The first few may be labels too; `classes` decides.
 MAYBE_LABELS = frozenset({"na", "n/a", "none", "null"})

@@ -31,10 +31,11 @@ class Formats:
         html: str = self._runner(PAGES, "document", self.voice.evaluation, self._templates, medium, self._brief, han)()
         return html
 
-    def _text(self, template: str) -> str:
+    def _text(self, suffix: str) -> str:
         from reportgen.render.pages import Pages
 
-        return Pages(self.voice, self._templates).text(template)
+        pages = Pages(self.voice, self._templates)
+        return pages.markdown() if suffix == ".md" else pages.text("gates.xml")
 
     def render(self, suffix: str) -> bytes:
         return self.start(suffix)()
@@ -50,7 +51,7 @@ class Formats:
             return lambda: self._document("screen").encode()
         if suffix == ".json":
             return lambda: self.json
-        return lambda: self._text("summary.md" if suffix == ".md" else "gates.xml").encode()
+        return lambda: self._text(suffix).encode()
 
     def _finished_pdf(self, wait: Callable[[], tuple[bytes, list[str]]]) -> bytes:
         document, missing = wait()

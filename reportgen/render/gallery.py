@@ -15,7 +15,7 @@ from reportgen.results import Model
 from reportgen.sections import sections_of
 from reportgen.tasks import TASKS
 
-Draw = Callable[[Canvas], Sheet | None]
+type Draw = Callable[[Canvas], Sheet | None]
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ from reportgen.render.guide import Guide
 from reportgen.render.verdict import summary
 from reportgen.results import Evaluation
 
-Medium = Literal["screen", "print"]
+type Medium = Literal["screen", "print"]
+_LONGEST_COMMENT = 65_536
 _USUAL_SECTIONS = (
     "verdict",
     "metrics",
@@ -111,6 +112,14 @@ class Pages:
     def text(self, template: str, **more: object) -> str:
         environment = _environment(self._folder, Path(template).suffix)
         return self._guarded(lambda: environment.get_template(template).render(self._context | more))
+
+    def markdown(self) -> str:
+        """With as many rows in each list as a GitHub comment has room for."""
+        e = self._voice.evaluation
+        most = max(len(e.models), len(e.gates), len(self._context["findings"]))
+        while len(text := self.text("summary.md", most_rows=most)) > _LONGEST_COMMENT and most > 1:
+            most = most * 3 // 4
+        return text
 
     def document(self, medium: Medium, brief: bool = False, han: bool = False) -> str:
         e, on_screen = self._voice.evaluation, medium == "screen"

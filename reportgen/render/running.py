@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 PAGES, PDF = "reportgen.render.pages", "reportgen.render.pdf"
-Runner = Callable[..., Callable[[], Any]]
+type Runner = Callable[..., Callable[[], Any]]
 """Given a module, one of its functions and the arguments, may start on it elsewhere. Its result waits for that."""
 
 

@@ -44,7 +44,7 @@ class Estimate(Record, frozen=True):
     method: str | None = None
     reason: str | None = None
 
-    def negated(self) -> "Estimate":
+    def negated(self) -> Estimate:
         value, low, high = (None if end is None else 0.0 - end for end in (self.value, self.high, self.low))
         return Estimate(value, low, high, self.method, self.reason)
 
@@ -65,7 +65,7 @@ class Test(Record, frozen=True):
     detectable: float | None = None
     """The difference that this test would find 80% of the time."""
 
-    def led_by(self, model: str) -> "Test":
+    def led_by(self, model: str) -> Test:
         """The same test of a pair, told with this model first."""
         if len(self.models) != 2 or self.models[1] != model:
             return self

@@ -3,13 +3,11 @@
 import json
 import math
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from reportgen.results.base import Record
-
-R = TypeVar("R", bound=Record)
 
 
 def _plain(record: Record) -> Any:
@@ -17,7 +15,7 @@ def _plain(record: Record) -> Any:
     return msgspec.to_builtins(record, enc_hook=lambda scalar: scalar.item())
 
 
-def normalised(record: R) -> R:
+def normalised[R: Record](record: R) -> R:
     """With exactly the types that decoding its JSON would give."""
     return msgspec.convert(_plain(record), type(record))
 
@@ -26,7 +24,7 @@ def encode(record: Record) -> bytes:
     return msgspec.json.encode(_spell_infinities(_plain(record)))
 
 
-def decode(data: bytes, kind: type[R]) -> R:
+def decode[R: Record](data: bytes, kind: type[R]) -> R:
     """Also from a file that an editor has given a byte order mark, or saved as UTF-16."""
     encoding = json.detect_encoding(data)
     # Lax mode is what reads "inf" as a number.

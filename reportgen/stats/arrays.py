@@ -71,7 +71,7 @@ def searched(edges: Array, values: Array, side: Literal["left", "right"] = "left
         return ((inside - finite[0]) * (_BUCKETS / (finite[-1] - finite[0]))).astype(np.intp)
 
     held = np.bincount(bucket(edges), minlength=_BUCKETS + 1)
-    before, following, found = np.cumsum(held) - held, np.append(edges, np.nan), np.empty(len(values), np.intp)
+    before, following, found = np.cumsum(held) - held, np.r_[edges, np.nan], np.empty(len(values), np.intp)
     for part in chunks(len(values)):
         own = values[part]
         buckets = bucket(own)

@@ -27,7 +27,7 @@ class BucketSums:
         means = np.column_stack([np.bincount(self._strata, mass * term) / self._totals for term in summary.terms.T])
         self._centred = summary.terms - means[self._strata]
         products = [[np.bincount(self._strata, mass * a * b) for a in self._centred.T] for b in self._centred.T]
-        covariances = np.moveaxis(np.array(products), 2, 0)
+        covariances: Array = np.moveaxis(np.array(products), 2, 0)
         spreads = np.sqrt(np.einsum("sii->si", covariances))
         scales = np.where(spreads > 1e-9 * np.abs(means) * np.sqrt(self._totals)[:, None], spreads, np.inf)
         scales = scales[:, :, None] * scales[:, None, :]

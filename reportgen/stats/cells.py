@@ -40,10 +40,10 @@ class Cells(NamedTuple):
     def n(self) -> Any:
         return self.positives + self.negatives
 
-    def scaled(self, factor: float) -> "Cells":
+    def scaled(self, factor: float) -> Cells:
         return Cells(*(cell * factor for cell in self))
 
-    def at_prevalence(self, prevalence: float) -> "Cells":
+    def at_prevalence(self, prevalence: float) -> Cells:
         """The shares that the same recall and specificity give where positives have this share."""
         positive, negative = prevalence / self.positives, (1 - prevalence) / self.negatives
         return Cells(self.tn * negative, self.fp * negative, self.fn * positive, self.tp * positive)

@@ -1,20 +1,20 @@
 """The honest performance of a tuned threshold: each fifth of the rows is judged at the other four's choice."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 import numpy as np
 
 from reportgen.predictions import Array
 from reportgen.stats.arrays import searched
 from reportgen.stats.cells import Cells, quietly
-from reportgen.stats.parallel import remembered
 from reportgen.stats.ranking import SortedScores
 from reportgen.stats.weighting import Weighting
 
 FOLDS = 5
 _CANDIDATES_PER_CLASS = 2000
 
-Merit = Callable[[Cells], Array]
+type Merit = Callable[[Cells], Array]
 
 
 class CrossFit:
@@ -46,22 +46,22 @@ class CrossFit:
     def _choices(self, merit: Merit) -> list[int]:
         return [_best(merit, cells) for cells in self._without_each_fold]
 
-    @remembered
+    @cached_property
     def _flagged(self) -> Array:
         return self._table.cumsum(axis=2)
 
-    @remembered
+    @cached_property
     def _without_each_fold(self) -> list[Cells]:
         return [Cells(fp[-1] - fp, fp, tp[-1] - tp, tp) for fp, tp in self._flagged.sum(axis=0) - self._flagged]
 
-    @remembered
+    @cached_property
     def _row_bins(self) -> Array:
         bins = searched(-self.thresholds, -self._ranking.scores)
         return np.asarray(self._ranking.truth * len(self.thresholds) + bins).astype(
             np.int16 if len(self.thresholds) < 2**14 else np.intp
         )
 
-    @remembered
+    @cached_property
     def _table(self) -> Array:
         """Mass by fold, class and the highest candidate that flags it."""
         width = 2 * len(self.thresholds)
@@ -75,7 +75,7 @@ class CrossFit:
         dealt = np.random.default_rng(self._seed).multinomial(whole, [1 / FOLDS] * FOLDS)
         return np.moveaxis(dealt, 2, 0) * (counts / np.maximum(whole, 1))
 
-    @remembered
+    @cached_property
     def _row_folds(self) -> Array:
         rng, size = np.random.default_rng(self._seed), self._weighting.size
         if self._clusters is not None:

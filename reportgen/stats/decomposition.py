@@ -18,7 +18,7 @@ class Cases:
     first_rows: Array
 
     @classmethod
-    def of(cls, codes: Array) -> "Cases":
+    def of(cls, codes: Array) -> Cases:
         _, first_rows, of_rows, sizes = np.unique(codes, return_index=True, return_inverse=True, return_counts=True)
         return cls(of_rows, sizes, first_rows)
 

@@ -18,7 +18,7 @@ class Hull:
     cells: Cells
 
     @classmethod
-    def of(cls, thresholds: Array, cells: Cells) -> "Hull":
+    def of(cls, thresholds: Array, cells: Cells) -> Hull:
         """From a ROC curve that begins with "flag nothing" and ends with "flag all"."""
         kept = vertices(cells.fp, cells.tp)
         kept = np.append(0, kept) if kept[0] else kept

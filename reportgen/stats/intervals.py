@@ -11,7 +11,7 @@ from reportgen.predictions import Array
 from reportgen.stats.cells import Cells
 from reportgen.stats.weighting import Weighting
 
-Bounds = tuple[float, float]
+type Bounds = tuple[float, float]
 
 _DIRICHLET_DRAWS = 10_000
 _CUBED_FROM = 30

@@ -38,7 +38,9 @@ def _exact_upper_limit(opposite: float, left: float, right: float, tail: float) 
     k = np.arange(min(math.ceil(min(left, right)), _TAIL_TERMS))
     log_terms = np.cumsum(np.log((left - k) * (right - k) / ((k + 1) * (opposite + k + 1))))
     odds_against = math.log(1 / tail - 1)
-    return boundary(lambda log_ratio: np.logaddexp.reduce(log_terms + (k + 1) * log_ratio) <= odds_against, -99.0, 99.0)
+    return boundary(
+        lambda log_ratio: float(np.logaddexp.reduce(log_terms + (k + 1) * log_ratio)) <= odds_against, -99.0, 99.0
+    )
 
 
 def expected_cells(cells: Cells) -> Cells:

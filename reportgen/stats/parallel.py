@@ -4,14 +4,10 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from reportgen.predictions import Array
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 CHUNK = 1 << 16
 THREADS = min(os.cpu_count() or 1, 4)
@@ -19,18 +15,7 @@ _WORTH_THREADS = 1 << 18
 _thread = threading.local()
 
 
-class remembered(Generic[R]):
-    """A `cached_property` without the lock that Python 3.11 shares between all instances, and so all threads."""
-
-    def __init__(self, compute: Callable[[Any], R]) -> None:
-        self._compute, self.__doc__ = compute, compute.__doc__
-
-    def __get__(self, instance: object, _: type) -> R:
-        value = vars(instance)[self._compute.__name__] = self._compute(instance)
-        return value
-
-
-def spread(work: Callable[[T], R], items: Sequence[T], values: int) -> list[R]:
+def spread[T, R](work: Callable[[T], R], items: Sequence[T], values: int) -> list[R]:
     """`work` on each item, in order. `values` is about how many numbers the whole job touches."""
     if values < _WORTH_THREADS or len(items) < 2 or getattr(_thread, "in_pool", False):
         return [work(item) for item in items]

@@ -26,12 +26,12 @@ class Steps(NamedTuple):
     starts: Array
 
     @classmethod
-    def of(cls, times: Array) -> "Steps":
+    def of(cls, times: Array) -> Steps:
         """One for each moment or, where those are very many, for equally many moments each."""
         moments = np.unique(times[~np.isnan(times)])
         return cls(moments).merged(MOST_STEPS)
 
-    def merged(self, count: int) -> "Steps":
+    def merged(self, count: int) -> Steps:
         size = len(self.starts)
         return self if size <= count else Steps(self.starts[np.arange(count) * size // count])
 

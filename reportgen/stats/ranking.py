@@ -1,7 +1,7 @@
 """One sort of the scores, from which every curve, threshold and ranking metric follows."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from reportgen.predictions import Array, Summary
 from reportgen.stats.arrays import searched, taken
 from reportgen.stats.cells import Cells
 from reportgen.stats.hull import Hull, vertices
-from reportgen.stats.parallel import chunks, dot, remembered, spread, sum_over_chunks
+from reportgen.stats.parallel import chunks, dot, spread, sum_over_chunks
 from reportgen.stats.rounding import roundest_in
 from reportgen.stats.sorting import SortedClass, SortedRows
 from reportgen.stats.weighting import Influence, spread_about
@@ -110,14 +110,14 @@ class SortedScores:
         with np.errstate(invalid="ignore"):
             return roundest_in(np.where(np.isinf(cleared), thresholds - np.abs(thresholds), cleared), thresholds)
 
-    @remembered
+    @cached_property
     def _bins(self) -> tuple[Array, Array, Array]:
         """Of reduced rows: each bin's mean score, its lowest and its highest."""
         assert self._summary is not None
         scores, first = np.unique(self.scores, return_index=True)
         return scores, self._summary.low[first], self._summary.high[first]
 
-    @remembered
+    @cached_property
     def merged_steps(self) -> Array | None:
         """Which steps are bins of scores that were not tied."""
         if self._summary is None:
@@ -155,7 +155,7 @@ class SortedScores:
         tn, fp, fn, tp = slopes
         return self.banded_influence(thresholds, fn + inside * (tp - fn), tn + inside * (fp - tn))
 
-    @remembered
+    @cached_property
     def hull(self) -> Hull:
         steps, lowest = vertices(self.fp, self.tp), max(self.negative.keys[-1], self._keys[-1])
         # The two trivial ends can hide inner vertices, or coincide with one.
@@ -167,7 +167,7 @@ class SortedScores:
         """Each row's place in the order gap 0, step 0, gap 1, step 1..."""
         return self._places_and_truth >> 1
 
-    @remembered
+    @cached_property
     def _places_and_truth(self) -> Array:
         """The truth is the last bit."""
         if not len(self._keys) <= _FEW_STEPS < len(self.scores) / 10:

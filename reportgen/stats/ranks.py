@@ -18,7 +18,7 @@ class Ranks:
     """Each row's index into `values`."""
 
     @classmethod
-    def of(cls, values: Array, mass: Array | None = None) -> "Ranks":
+    def of(cls, values: Array, mass: Array | None = None) -> Ranks:
         ordered, order = sorted_with_order(values)
         first, of_rows = np.ones(len(values), bool), np.empty(len(values), np.intp)
         np.not_equal(ordered[1:], ordered[:-1], out=first[1:])

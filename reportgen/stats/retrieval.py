@@ -64,18 +64,18 @@ class Ties:
     """Of all queries."""
 
     @classmethod
-    def of(cls, queries: Array, above: Array, size: Array, gains: Array, count: int) -> "Ties":
+    def of(cls, queries: Array, above: Array, size: Array, gains: Array, count: int) -> Ties:
         """From each relevant result's query, the results above it, and those level with it, itself included."""
         keys = queries.astype(np.int64) * (int(above.max(initial=0)) + 1) + above
         _, first, tie = np.unique(keys, return_index=True, return_inverse=True)
         return cls(queries[first], above[first], size[first], np.bincount(tie), np.bincount(tie, gains), count)
 
     @classmethod
-    def ideal(cls, queries: Array, gains: Array, count: int) -> "Ties":
+    def ideal(cls, queries: Array, gains: Array, count: int) -> Ties:
         return cls.among(Results(queries, gains, count), queries, gains, gains)
 
     @classmethod
-    def among(cls, results: Results, queries: Array, scores: Array, gains: Array) -> "Ties":
+    def among(cls, results: Results, queries: Array, scores: Array, gains: Array) -> Ties:
         above = results.above(queries, scores)
         return cls.of(queries, above, results.above(queries, scores, or_equal=True) - above, gains, len(results.sizes))
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from reportgen.predictions import Array
 from reportgen.stats.arrays import sorted_with_order
-from reportgen.stats.parallel import chunks, remembered, spread
+from reportgen.stats.parallel import chunks, spread
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class SortedClass:
     cumulative: Array | None
 
     @classmethod
-    def of(cls, scores: Array, members: Array) -> "SortedClass":
+    def of(cls, scores: Array, members: Array) -> SortedClass:
         keys = _chosen(scores, members)
         np.negative(keys, out=keys).sort()
         return cls(keys, None)
@@ -72,7 +73,7 @@ class SortedClass:
         rows = np.ceil(wanted) if self.cumulative is None else np.searchsorted(self.cumulative, wanted)
         return -self.keys[np.clip(rows.astype(np.intp) - 1, 0, len(self.keys) - 1)]
 
-    @remembered
+    @cached_property
     def _changes(self) -> int:
         return int(np.count_nonzero(self.keys[1:] != self.keys[:-1]))
 

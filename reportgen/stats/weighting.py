@@ -26,7 +26,7 @@ class Influence:
     in_single_precision: Callable[[], Array] | None = None
     """`per_row` in half the memory, where the values are so many that their roundings cancel."""
 
-    def scaled(self, factor: float) -> "Influence":
+    def scaled(self, factor: float) -> Influence:
         squares = self.squares
         return Influence(lambda: self.per_row() * factor, (lambda: squares() * factor**2) if squares else None)
 
@@ -65,11 +65,11 @@ class Weighting:
         return self.groups is not None
 
     @property
-    def ungrouped(self) -> "Weighting":
+    def ungrouped(self) -> Weighting:
         return Weighting(self.size, self.weights, self.counts)
 
     @property
-    def for_pairs(self) -> "Weighting":
+    def for_pairs(self) -> Weighting:
         """With units that are the same for every model of these rows."""
         return self
 
@@ -104,7 +104,7 @@ class Weighting:
             return self._df_if_even
         return min(self._df_if_even, 1 / dot(self._group_shares, self._group_shares))
 
-    def contrasting(self, inside: Array) -> "Weighting":
+    def contrasting(self, inside: Array) -> Weighting:
         """The same rows, for a statistic that sets those inside against the rest."""
         if self.groups is None:
             sides = np.bincount(inside, self.counts, 2)
@@ -191,7 +191,7 @@ class Weighting:
         doubt = (critical_value(0.95, self.df) / critical_value(0.95, df)) ** 2
         return max(worth * doubt, min(worth, self._row_per_group(rows)))
 
-    def by_code(self, codes: Array, mass: Array) -> tuple["Weighting", Array]:
+    def by_code(self, codes: Array, mass: Array) -> tuple[Weighting, Array]:
         """For influence that depends only on a code: a weighting with a row for each, and the codes of its rows.
 
         `mass` is that of each code.

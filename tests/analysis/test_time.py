@@ -202,7 +202,7 @@ def test_a_truth_file_lends_its_dates_and_its_columns_to_search(tmp_path):
 
 def test_numpy_dates_with_a_gap():
     dates = DAYS.to_numpy().astype("M8[ns]")
-    dates[0] = np.datetime64("NaT")
+    dates[0] = np.datetime64("NaT", "D")
     frame = daily()
     assert judge(frame.y_true, frame.pred_a, time=dates).timeline[0].n == 30
 

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 import reportgen
 from reportgen.render import pages
-from tests.support import CANCER, HOSTILE, SCENARIOS, binary
+from tests.support import CANCER, HOSTILE, SCENARIOS, binary, long_name
 
 
 def test_junit_has_a_case_for_each_gate(tmp_path):
@@ -37,6 +37,18 @@ def test_users_text_stays_text_in_markdown_and_xml():
     assert {element.tag for element in page.iter()} <= {"page", "h3", "p", "strong", "ul", "li"} | {
         *("table", "thead", "tbody", "tr", "th", "td")
     }
+
+
+def test_the_markdown_of_200_models_fits_a_github_comment_and_keeps_the_best_and_the_baseline():
+    truth, _ = binary(120)
+    scores = {long_name(k)[:55] + str(k): binary(120, 0.5 + k / 100, k)[1] > 0.5 for k in range(200)}
+    report = reportgen.evaluate(truth, scores, cost_fn=5, baseline=next(iter(scores)), require="f1 > 0.5")
+    text = report.formats.render(".md").decode()
+    assert 40_000 < len(text) <= 65_536
+    assert "each list stops at" in text
+    for name in (report.evaluation.verdict.leader, next(iter(scores))):
+        assert f"| {name} |" in text.replace("\\_", "_")
+    assert b"each list stops at" not in reportgen.evaluate(*CANCER).formats.render(".md")
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def test_the_confusion_of_many_classes_has_true_classes_as_rows():
     shares = np.round(100 * cells / cells.sum(axis=1, keepdims=True))
     assert [int(text.text) for text in drawn] == [*cells[cells > 0], *shares[cells > 0]]
     _, per_class, confused = tables(report, "metrics")
-    precision, recall, f1, support = metrics.precision_recall_fscore_support(CLASS, CALLED)
+    precision, recall, f1, support = metrics.precision_recall_fscore_support(CLASS, CALLED, average=None)
     assert [cells[0] for cells in per_class] == list(map(str, np.argsort(f1)))
     assert printed(row(per_class, "1")[:3]) == [support[1], precision[1], recall[1]]
     truth, called = np.unravel_index((cells * (1 - np.eye(3))).argmax(), (3, 3))

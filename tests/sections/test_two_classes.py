@@ -111,7 +111,7 @@ def test_net_benefit():
 
 
 def test_the_reliability_diagram_and_the_parts_of_the_brier_score():
-    observed, predicted = calibration_curve(Y, P, n_bins=10)
+    observed, predicted = calibration_curve(Y, P, n_bins=10, strategy="uniform")
     shares = np.histogram(P, 10, (0, 1))[0] / 90
     groups = [(group.low <= P) & (group.high > P) for group in ONE["a"].calibration.curve.groups]
     assert dots(ALONE["calibration"], 0) == approx(np.array([[P[rows].mean(), Y[rows].mean()] for rows in groups]))

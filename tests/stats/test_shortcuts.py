@@ -201,7 +201,7 @@ def test_each_of_many_models_is_sorted_once_and_not_kept(monkeypatch, metric):
 
 def dated_and_weighted():
     rng, (truth, scores) = np.random.default_rng(5), binary(900)
-    days = (np.datetime64("2026-01-01") + np.arange(900) // 3).astype(str)
+    days = (np.datetime64("2026-01-01") + (np.arange(900) // 3).astype("m8[D]")).astype(str)
     design = {"time": days, "weight": rng.gamma(2, size=900), "by": np.repeat(list("abc"), 300)}
     return reportgen.evaluate(truth, {"a": scores, "b": scores**2 * rng.random(900)}, **design)
 

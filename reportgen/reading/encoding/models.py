@@ -29,7 +29,7 @@ class EncodedModel:
     without_prediction: int
     score_kind: ScoreKind | None = None
 
-    def converted(self, convert: Callable[[Rows], Rows]) -> "EncodedModel":
+    def converted(self, convert: Callable[[Rows], Rows]) -> EncodedModel:
         training, validation = (rows and convert(rows) for rows in (self.training, self.validation))
         return replace(self, rows=convert(self.rows), training=training, validation=validation)
 

@@ -20,7 +20,7 @@ class Places:
     def position(self, row: int) -> int:
         return row if self.at is None else int(self.at[row])
 
-    def where(self, chosen: Array) -> "Places":
+    def where(self, chosen: Array) -> Places:
         return self if chosen.all() else Places(np.flatnonzero(chosen) if self.at is None else self.at[chosen])
 
     def rows(self, rows: Rows) -> Rows:

@@ -170,6 +170,6 @@ def is_rank(name: str) -> bool:
 def gains_of(relevance: Column, options: Options) -> Array:
     """What is unjudged, or judged below zero, is not relevant."""
     if options.positive is None:
-        return np.maximum(np.nan_to_num(grade_values(relevance)), 0)
+        return np.nan_to_num(grade_values(relevance)).clip(0)
     wanted = [label_key(level) == label_key(options.positive) for level in relevance.factor.levels]
     return np.array([*wanted, False], float)[relevance.factor.codes]

@@ -151,7 +151,7 @@ def _runs(
             assert ranked.relevance is not None
             gains = gains_of(ranked.relevance, options)
         else:
-            gains = np.append(relevant.gains, 0)[places]
+            gains = np.r_[relevant.gains, 0][places]
         declared = {own: name for name, *columns in source.models for own in columns}
         title = declared.get(column.name) or (column.name if len(ranked.orders) > 1 else "")
         parts = rows_by_code(models.codes[rows]) if models else {0: slice(None)}
@@ -205,7 +205,7 @@ class _Scored:
         self.ties = Ties.among(self.results, self._queries, run.scores[own], self._gains)
         self.gain = np.bincount(queries, gains, count)
 
-    def has_candidates_of(self, other: "_Scored") -> bool:
+    def has_candidates_of(self, other: _Scored) -> bool:
         found = [np.bincount(own._queries, own._gains, len(self.gain)) for own in (self, other)]
         return np.array_equal(self.results.sizes, other.results.sizes) and np.allclose(found[0], found[1])
 

@@ -86,7 +86,7 @@ def _by_id(ids: dict[Cohort, Array]) -> dict[Cohort, Link]:
         met = {test_sets[owner] for owner in np.flatnonzero(np.bincount(owners[own_cases] + 1)[1:])}
         test_sets = [at if test_set in met else test_set for test_set in test_sets] + [at]
         owners[own_cases] = at
-    return dict(zip(cohorts, map(Link, test_sets, each), strict=True))
+    return dict(zip(cohorts, map(Link, test_sets, each, strict=True), strict=True))
 
 
 def _same_rows(one: Cohort, other: Cohort, ids: dict[Cohort, Array]) -> bool:

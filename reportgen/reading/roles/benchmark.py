@@ -19,8 +19,8 @@ from reportgen.reading.wording import listed
 from reportgen.stats.codes import combine, first_repeated
 
 TRIAL_ROLES = ("dataset", "repeat", "fold")
-Trial = tuple[str, str, str]
-Entry = tuple[str, Trial, float]
+type Trial = tuple[str, str, str]
+type Entry = tuple[str, Trial, float]
 """A model's score on a block."""
 
 

@@ -16,7 +16,7 @@ from reportgen.reading.table.table import Table
 from reportgen.reading.vocabulary import CODES, KNOWN, MEASURES, PRED, Name, parse_name
 from reportgen.stats.arrays import has_fraction
 
-Slot = Literal["pred", "score"]
+type Slot = Literal["pred", "score"]
 
 
 @dataclass(frozen=True)

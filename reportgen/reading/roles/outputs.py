@@ -31,7 +31,7 @@ from reportgen.stats.arrays import parted, sample
 
 _MANY_TEXTS = 10
 _ROWS_TO_JUDGE = 50
-Models = dict[str, list[Candidate]]
+type Models = dict[str, list[Candidate]]
 """By what their names say beside the role. The key is empty for plain names such as `y_pred`."""
 
 
@@ -311,7 +311,7 @@ def _as_sets(output: Output, truth: Column) -> Output:
     return replace(output, pred=label_sets(output.pred))
 
 
-Answer = tuple[Column, Output]
+type Answer = tuple[Column, Output]
 """A truth, and one model's predictions of it."""
 
 

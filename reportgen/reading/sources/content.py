@@ -107,7 +107,7 @@ def detect_encoding(content: Content) -> str:
 def as_utf8(content: Content, encoding: str, given: bool) -> Content:
     try:
         return content if encoding == "utf_8" else replace(content, data=content.head().decode(encoding).encode())
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         advice = "Leave the option out to have it detected." if given else "Give its --encoding, such as gbk."
         raise InputError(f"{content.file} cannot be read as {encoding}. {advice}") from None
 

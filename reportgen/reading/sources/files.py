@@ -20,7 +20,7 @@ STDIN = "-"
 _LARGE_JSON = 2**24
 _STDIN_DESCRIPTOR = 0
 
-Declared = tuple[str, str | None, str | None]
+type Declared = tuple[str, str | None, str | None]
 """A model that the caller gave as arrays: its name, and its columns of predictions and of scores."""
 
 
@@ -42,14 +42,14 @@ class Pipe:
 class Data:
     """A path or a table in memory, with whatever else the caller gave for it."""
 
-    origin: "str | os.PathLike[str] | Pipe | Columnar | Lazy"
+    origin: str | os.PathLike[str] | Pipe | Columnar | Lazy
     name: str | None = None
     added: Mapping[str, Values] = field(default_factory=dict)
     headers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     models: tuple[Declared, ...] = ()
 
 
-Source = str | os.PathLike[str] | Data
+type Source = str | os.PathLike[str] | Data
 
 
 def files_read(sources: Iterable[Source], options: Options) -> list[Path | int]:

@@ -112,7 +112,7 @@ def _cells_of_series(series: Any) -> Values:
         return values_of(str(series.name), series.to_numpy())
     try:
         return values_of_arrow(pa.array(series, from_pandas=True))
-    except (pa.ArrowException, OverflowError, UnicodeError):
+    except pa.ArrowException, OverflowError, UnicodeError:
         absent = np.asarray(series.isna())
         return values_of_objects([None if gone else item for item, gone in zip(series.tolist(), absent, strict=True)])
 

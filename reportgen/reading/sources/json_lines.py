@@ -21,7 +21,7 @@ class Lines:
     content: Content
 
     @classmethod
-    def found_in(cls, content: Content) -> "Lines | None":
+    def found_in(cls, content: Content) -> Lines | None:
         with content.open() as stream:
             first, second = stream.readline(4 * _BLOCK_BYTES), stream.readline(16)
         objects = first.lstrip(b"\xef\xbb\xbf").startswith(b"{") and first.rstrip().endswith(b"}")

@@ -11,13 +11,13 @@ from reportgen.reading.sources.json_lines import Lines
 from reportgen.reading.sources.values import Values, values_of_objects
 from reportgen.reading.wording import quoted
 
-Reader = Callable[[list[str]], Mapping[str, Values]]
+type Reader = Callable[[list[str]], Mapping[str, Values]]
 LONG_TEXT = 150
 UNNAMED = "Unnamed: {}"
 NUMBERED = "column{}"
 VALUES = "values"
 """The name of a column that comes without one."""
-Grid = Sequence[Sequence[str]]
+type Grid = Sequence[Sequence[str]]
 
 
 class NoRowsError(InputError):
@@ -101,7 +101,7 @@ class NamedArrays:
     """Arrays of objects, which are never opened."""
 
 
-Raw = Columnar | Sheets | Document | Lines | NamedArrays
+type Raw = Columnar | Sheets | Document | Lines | NamedArrays
 
 
 def columnar(file: str, columns: Mapping[str, Values]) -> Columnar:

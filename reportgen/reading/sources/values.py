@@ -13,7 +13,7 @@ from reportgen.reading import limits
 from reportgen.reading.numerals import spell
 from reportgen.reading.sources.arrow import Arrow, chunks_of, from_numpy, from_texts, to_numpy
 
-Values = Array | Arrow
+type Values = Array | Arrow
 """Numbers or Booleans with NaN for missing, as (n,) or (n, k); or text, plain or dictionary-encoded."""
 _FLOAT_DIGITS = 15
 

@@ -69,7 +69,7 @@ class Column:
     def sources(self) -> list[str]:
         return list(self.parts or [self.name])
 
-    def take(self, rows: Array) -> "Column":
+    def take(self, rows: Array) -> Column:
         return replace(self, cells=forms.take(self.cells, rows), locate=lambda row: self.locate(int(rows[row])))
 
     def texts(self, rows: Array) -> list[str]:
@@ -179,7 +179,7 @@ class Column:
             numbers = to_numpy(texts.cast(pa.float64()))
         except pa.ArrowInvalid:
             return None
-        return numbers if codes is None else np.append(numbers, np.nan)[codes]
+        return numbers if codes is None else np.concatenate([numbers, [np.nan]])[codes]
 
     @property
     def currencies(self) -> set[str]:
@@ -193,7 +193,7 @@ class Column:
             return self.cells.dtype.kind == "f" and bool(np.isnan(self.cells[0]).all() and np.isnan(self.cells).all())
         return not self._examples and not self.keys - (MISSING - MAYBE_LABELS)
 
-    def without(self, rows: Array) -> "Column":
+    def without(self, rows: Array) -> Column:
         """With these rows emptied."""
         return replace(self, cells=forms.take(self.cells, np.where(rows, -1, np.arange(len(self)))))
 

@@ -33,7 +33,9 @@ def identify(columns: Sequence[Column]) -> list[Array]:
 def identify_repeating(columns: Sequence[Column]) -> list[Array]:
     """The same, and quicker where each id has many rows."""
     distinct = [replace(column, cells=values_of_arrow(column.encoded[1])) for column in columns]
-    return [np.append(ids, -1)[column.encoded[0]] for column, ids in zip(columns, identify(distinct), strict=True)]
+    return [
+        np.concatenate([ids, [-1]])[column.encoded[0]] for column, ids in zip(columns, identify(distinct), strict=True)
+    ]
 
 
 def without_text(column: Column) -> Column:

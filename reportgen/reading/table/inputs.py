@@ -30,7 +30,7 @@ _SUFFIXES = re.compile(r"(?i)(?:\.[a-z][a-z0-9]{0,6})?(?:\.(?:gz|bz2|xz|zip|zst|
 class File:
     name: str
     rows: int
-    sha256: "Future[str] | None"
+    sha256: Future[str] | None
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def _in_any_format(texts: list[str | None]) -> Array | None:
             warnings.simplefilter("ignore")
             try:
                 stamps = pd.to_datetime(pd.Series(texts), utc=True, format=form, dayfirst=day_first)
-            except (ValueError, OverflowError):
+            except ValueError, OverflowError:
                 continue
         readings.append((stamps - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(float))
     if not year_first and len(readings) == 2 and not np.array_equal(readings[0], readings[1], equal_nan=True):

@@ -33,7 +33,7 @@ class Table:
     _columns: dict[str, Column] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, raw: Columnar) -> "Table":
+    def of(cls, raw: Columnar) -> Table:
         return cls(
             raw.file,
             raw.names,
@@ -102,13 +102,13 @@ class Table:
             self.first_short
         ]
 
-    def keeping(self, rows: Array) -> "Table":
+    def keeping(self, rows: Array) -> Table:
         def read(names: list[str]) -> dict[str, Values]:
             return {column.name: take(column.cells, rows) for column in self.columns(names)}
 
         return Table(self.file, self.names, read, lambda row: self.locate(int(rows[row])), self.mark, wordy=self.wordy)
 
-    def adding(self, added: Mapping[str, Values], headers: Mapping[str, tuple[str, ...]] | None = None) -> "Table":
+    def adding(self, added: Mapping[str, Values], headers: Mapping[str, tuple[str, ...]] | None = None) -> Table:
         def read(names: list[str]) -> dict[str, Values]:
             own = self.columns([name for name in names if name not in added])
             return {column.name: column.cells for column in own} | {n: added[n] for n in names if n in added}
@@ -117,7 +117,7 @@ class Table:
         headers, wordy = {**self.headers, **(headers or {})}, self.wordy - set(added)
         return Table(self.file, names, read, self.locate, self.mark, headers, self.passed_over, wordy=wordy)
 
-    def only(self, names: Sequence[str]) -> "Table":
+    def only(self, names: Sequence[str]) -> Table:
         return replace(self, names=list(names))
 
 

@@ -16,7 +16,8 @@ from reportgen.render import assets
 from reportgen.render.pdf import conformance
 
 _INSTALL = {
-    "darwin": "brew install pango",
+    "darwin": "brew install pango. If it is there but not found: "
+    'export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib:$DYLD_FALLBACK_LIBRARY_PATH"',
     "win32": "pacman -S mingw-w64-x86_64-pango in MSYS2",
 }
 _INSTALL_ON_LINUX = "apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"

@@ -93,7 +93,7 @@ def _relabellings(now: Sample, before: Sample, classes: Sequence[str]) -> list[R
     top = np.argsort(-sizes, kind="stable")[:_MOST_RELABELLINGS]
     return [
         Relabelling(classes[truth], classes[was], classes[is_now], whole(size))
-        for truth, was, is_now, size in zip(*np.unravel_index(kinds[top], shape), sizes[top], strict=True)
+        for truth, was, is_now, size in zip(*np.unravel_index(kinds[top], shape), sizes[top].tolist(), strict=True)
     ]
 
 

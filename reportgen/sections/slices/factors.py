@@ -16,7 +16,7 @@ from reportgen.stats.logistic import Observations, fit_logistic
 from reportgen.stats.odds import odds_of
 from reportgen.stats.weighting import Influence, two_sided_p
 
-Term = tuple[int, int]
+type Term = tuple[int, int]
 """A column and one of its levels."""
 
 

@@ -15,7 +15,7 @@ FEWEST_ROWS = 30
 _FEWEST_OF_A_CLASS = 5
 _MOST_BINS_IN_A_BLOCK = 100
 
-Columns = tuple[int, ...]
+type Columns = tuple[int, ...]
 
 
 class Candidate(NamedTuple):

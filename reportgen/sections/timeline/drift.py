@@ -54,7 +54,7 @@ class _Dated(NamedTuple):
     rows: Array
 
     @classmethod
-    def of(cls, model: Judged, by_period: Factor) -> "_Dated":
+    def of(cls, model: Judged, by_period: Factor) -> _Dated:
         weighting, known = model.sample.weighting, by_period.codes >= 0
         rows, weights = (
             np.ones(known.sum()) if own is None else own[known] for own in (weighting.counts, weighting.weights)

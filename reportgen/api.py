@@ -22,7 +22,7 @@ from reportgen.reading import expand, files_read, full_name, gather, read
 from reportgen.reading.sources.files import Data, Source
 from reportgen.reading.sources.raw import Lazy
 from reportgen.render.assets import overrides
-from reportgen.render.running import Runner, here
+from reportgen.render.running import HERE, Runner
 from reportgen.report import Report
 from reportgen.results import Evaluation, Presentation, Run, replace
 from reportgen.saved import saved_report
@@ -38,7 +38,7 @@ def evaluate(*inputs: object, **options: Any) -> Report:
         evaluate(y_true, {"old": old_scores, "new": new_scores}).save("report.pdf")
 
     The options are the command line's, with underscores. One that names a column also takes an array. Files are
-    written only if `output` or `history` is given. Bad input raises InputError.
+    written only if `output`, `export` or `history` is given. Bad input raises InputError.
     """
     sources, given = with_config(inputs, options)
     with recording_failure(given):
@@ -57,6 +57,8 @@ class Job:
         self.options = options = parse_options(keywords)
         if options.templates is not None and not os.path.isdir(options.templates):
             raise InputError(f"--templates {options.templates} is not a folder.")
+        if options.export is not None and os.path.isfile(options.export):
+            raise InputError(f"--export {options.export} is a file. Name a folder.")
         self._rules = parse_rules(options)
         self._sources = expand(_for_spark(source) if options.engine == "spark" else source for source in sources)
         self._inputs = [*files_read(self._sources, options), *overrides(options.templates)]
@@ -88,7 +90,7 @@ class Job:
         check_rules(self._rules, predictions, self.options)
         return predictions
 
-    def report(self, source: Predictions | Evaluation | None = None, runner: Runner = here) -> Report:
+    def report(self, source: Predictions | Evaluation | None = None, runner: Runner = HERE) -> Report:
         source = source or self.read()
         evaluation = _presented(source, self.options) if isinstance(source, Evaluation) else self._evaluate(source)
         saved_as = self._saved.file if self._saved else None
@@ -97,7 +99,8 @@ class Job:
     def commit(self, report: Report, outputs: Sequence[Path]) -> list[Path]:
         """Write the reports and then the history's entry, so that a run that fails or is killed leaves no entry."""
         folder = self.options.history
-        return report.write(outputs, last=new_entry(folder, self._run) if folder is not None and self._run else {})
+        entry = new_entry(folder, self._run) if folder is not None and self._run else {}
+        return report.write(outputs, entry, self.options.export)
 
     def _evaluate(self, predictions: Predictions) -> Evaluation:
         study = Study.of(predictions, self.options)

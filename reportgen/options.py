@@ -113,6 +113,9 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
         tuple[str, ...],
         _output("PATH", "A .html, .pdf, .json, .md or .xml file, or a folder.", path=True, short="-o"),
     ] = ()
+    export: Annotated[
+        str | None, _output("DIR", "Folder for each figure as SVG, PDF and PNG, and each table as CSV.", path=True)
+    ] = None
     lang: Annotated[Language | None, _output("LANG", "Language of the report: en or zh.")] = None
     title: Annotated[str | None, _output("TEXT", "Title of the report.")] = None
     meta: Annotated[tuple[str, ...], _output("KEY=VALUE", "A fact for page one, such as a commit.")] = ()

@@ -35,11 +35,11 @@ def output_paths(given: Sequence[str], in_folder: Sequence[str] = DEFAULT_SUFFIX
     return list(dict.fromkeys(paths))
 
 
-def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Opened]) -> None:
+def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Opened], option: str = "--output") -> None:
     read = set(map(_identity, inputs)) - {None}
     for output in outputs:
         if _identity(output) in read:
-            raise InputError(f"{output} is an input, and would be overwritten. Choose another --output.")
+            raise InputError(f"{output} is an input, and would be overwritten. Choose another {option}.")
 
 
 def _identity(file: Opened) -> tuple[int, int] | None:

@@ -47,7 +47,7 @@ def _influence(sample: Sample, metric: Metric) -> Array | None:
         influence = metric.influence_on(sample)
     except Undefined:
         return None
-    values = (influence.in_single_precision or influence.per_row)()
+    values = influence.per_row()
     metric.variance(sample, influence)
     return values
 
@@ -59,7 +59,7 @@ def _by_distances(sample: Sample, models: int) -> bool:
 
 @contextmanager
 def keeping_only_for_pairs(sample: Sample, metrics: Sequence[Metric], models: int) -> Iterator[None]:
-    """Of many models' rankings, only what their tests need outlives this: a third of the memory."""
+    """Of many models' rankings, only what their tests need outlives this."""
     if not (isinstance(sample, BinarySample) and _by_distances(sample, models)):
         yield
         return

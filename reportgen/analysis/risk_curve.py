@@ -8,7 +8,6 @@ from reportgen.metrics.labels import PRECISION
 from reportgen.metrics.samples import BinarySample
 from reportgen.predictions import Array
 from reportgen.results import CalibrationBin, Estimate, RiskCurve
-from reportgen.stats.arrays import searched
 from reportgen.stats.intervals import wilson
 from reportgen.stats.logistic import Observations, fit_logistic
 from reportgen.stats.weighting import Influence
@@ -62,7 +61,9 @@ def _groups(sample: BinarySample, filled: Array, sums: Array, information: Array
     edges = _FINE_EDGES[filled[starts[1:]] - 1]
     risks = [0.0, *edges.tolist(), 1.0]
     of_rows = (
-        None if sample.weighting.independent else searched(edges.astype(sample.scores.dtype), sample.scores, "right")
+        None
+        if sample.weighting.independent
+        else np.searchsorted(edges.astype(sample.scores.dtype), sample.scores, "right")
     )
 
     def group(at: int, mass: float, positives: float, expected: float) -> CalibrationBin:

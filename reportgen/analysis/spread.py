@@ -10,7 +10,6 @@ from reportgen.analysis.judged import Judged
 from reportgen.analysis.past import Night
 from reportgen.predictions import Array
 from reportgen.results import Spread
-from reportgen.stats.arrays import searched
 from reportgen.stats.ranks import Distribution
 
 _BINS = 10
@@ -44,7 +43,7 @@ def spread_of(model: Judged, classes: Sequence[str], edges: list[float] | None =
         spread = Distribution(values[some], None if weighting.mass is None else weighting.mass[some])
         # Rounded, so that an entry holds no row's own value.
         edges = sorted({float(f"{edge:.4g}") for edge in spread.quantiles(np.arange(1, _BINS) / _BINS)})
-    masses = weighting.tally(searched(np.array(edges), values), len(edges) + 1) / weighting.total
+    masses = weighting.tally(np.searchsorted(np.array(edges), values), len(edges) + 1) / weighting.total
     return Spread(edges, {str(at): share for at, share in enumerate(masses.tolist())})
 
 

@@ -1,4 +1,4 @@
-"""The command's arguments and help. NumPy is not imported until the options are known to be good."""
+"""The command's arguments and help. This process does not import NumPy until the options are known to be good."""
 
 import inspect
 from typing import Annotated, Any

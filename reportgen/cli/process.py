@@ -1,17 +1,16 @@
 """Settings that only a process of our own may make. The Python API never comes here."""
 
-import ctypes
 import gc
-import importlib.util
 import io
 import logging
 import os
-import platform
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
+
+INTERRUPTED = 128 + signal.SIGINT
 
 
 class Forgiving:
@@ -56,18 +55,11 @@ def _open_standard_streams() -> None:
         setattr(sys, name, stream)
 
 
-def _keep_freed_memory() -> None:
-    """glibc would hand each large array back to the system, and then fault in the pages of the next one anew."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold, most_arenas = -1, -3, -8
-        ctypes.CDLL(None).mallopt(most_arenas, 1)
-        ctypes.CDLL(None).mallopt(trim_threshold, 2**29)
-        ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
-
-
-def return_freed_memory() -> None:
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
+def _stop_if_signalled(unraisable: Any) -> None:
+    """Python drops an exception that is raised in a fork's hook or a finaliser, and the run would then go on."""
+    if isinstance(unraisable.exc_value, SystemExit | KeyboardInterrupt):
+        os._exit(getattr(unraisable.exc_value, "code", INTERRUPTED))
+    sys.__unraisablehook__(unraisable)
 
 
 @contextmanager
@@ -78,10 +70,10 @@ def own_process() -> Iterator[None]:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # A virtual machine often has to get each fresh huge page from its host, which costs more than a short run gains.
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
-    _keep_freed_memory()
     # The run is short and frees its arrays by reference count; collecting would only slow the imports and the layout.
     gc.disable()
     logging.getLogger().addHandler(logging.NullHandler())
+    sys.unraisablehook = _stop_if_signalled
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     _open_standard_streams()
     try:
@@ -89,16 +81,3 @@ def own_process() -> Iterator[None]:
     finally:
         # Spares the interpreter a last collection over every object at exit.
         gc.freeze()
-
-
-def defer_numpys_tools() -> None:
-    """SciPy asks NumPy for all its names, which would load a Fortran compiler's driver and a test framework."""
-    import numpy as np
-
-    for name in ("f2py", "testing"):
-        spec = importlib.util.find_spec(f"numpy.{name}")
-        if spec and spec.loader and spec.name not in sys.modules:
-            spec.loader = importlib.util.LazyLoader(spec.loader)
-            sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-            setattr(np, name, module)

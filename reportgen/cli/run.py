@@ -6,18 +6,16 @@ import traceback
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from importlib import import_module
+from pathlib import Path
 
 from reportgen.cli.helpers import Helpers
-from reportgen.cli.process import defer_numpys_tools
+from reportgen.cli.process import INTERRUPTED
 from reportgen.config import with_config
 from reportgen.errors import InputError, MissingGlyphWarning, OutputError, ReportgenError
 from reportgen.language.printable import printable
 from reportgen.options import parse_options
 from reportgen.outputs import output_paths
 from reportgen.render.running import PAGES, PDF
-
-_INTERRUPTED = 130
 
 
 def run(files: Sequence[object], given: Mapping[str, object], dry_run: bool, helpers: Helpers) -> int:
@@ -32,7 +30,7 @@ def run(files: Sequence[object], given: Mapping[str, object], dry_run: bool, hel
         _complain(str(error))
         return error.exit_code
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return INTERRUPTED
     except MemoryError:
         _complain("Out of memory. If the rows are many, give --engine duckdb, which reduces them as it reads.")
         return ReportgenError.exit_code
@@ -57,15 +55,9 @@ def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool, he
         raise InputError("Give at least one prediction file. See reportgen --help.")
     wanted = options.output or ["."]
     suffixes = set() if dry_run else {path.suffix.lower() for path in output_paths(wanted)}
-    if ".pdf" in suffixes:
-        helpers.start(PDF)
-    else:
-        helpers.stop(PDF)
-    defer_numpys_tools()
-    if suffixes & {".html", ".pdf"}:
-        # Both processes need these, and neither starts a thread. Arrow, which does, comes after the fork.
-        import_module("reportgen.sections")
-        helpers.start(PAGES)
+    # Before Arrow is imported, since forking is safe only until a thread has started.
+    for module, needed in ((PDF, ".pdf" in suffixes), (PAGES, suffixes & {".html", ".pdf"} or options.export)):
+        (helpers.start if needed and not dry_run else helpers.stop)(module)
     from reportgen.api import Job
     from reportgen.cli.terminal import Terminal
     from reportgen.failure import recording_failure
@@ -85,7 +77,7 @@ def _run(files: Sequence[object], given: Mapping[str, object], dry_run: bool, he
     del source
     # Worded first, so that nothing is left to go wrong once the files are in place.
     with blaming(report.saved_as):
-        message = terminal.message(report.formats.voice, outputs)
+        message = terminal.message(report.formats.voice, [*outputs, *map(Path, filter(None, [options.export]))])
     try:
         with terminal.busy("writing"):
             job.commit(report, outputs)

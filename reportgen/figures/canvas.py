@@ -1,26 +1,33 @@
-"""What a figure is drawn for: a width, and the models that stand side by side."""
+"""What a plot is drawn for: a width, and the models that stand side by side."""
 
 from collections.abc import Callable, Sequence
 
-from reportgen.figures.sheet import NARROW, WIDE
+from matplotlib.figure import Figure
+
+from reportgen.figures.drawing import chooser_marks
+from reportgen.figures.style import HALF, WIDE
 from reportgen.language.voice import Voice
-from reportgen.results import Evaluation, Model
+from reportgen.results import Model
 
 PER_MODEL: set[object] = set()
 
 
 class Canvas(Voice):
-    def __init__(self, voice: Voice, width: int = WIDE, model: Model | None = None, on_screen: bool = False) -> None:
+    """For the report's pages, or with a `shared` figure for export."""
+
+    def __init__(
+        self, voice: Voice, width: int = WIDE, model: Model | None = None, shared: Figure | None = None
+    ) -> None:
         vars(self).update(vars(voice))
-        self.width, self.model, self.on_screen = width, model or voice.evaluation.focus, on_screen
+        self.width, self.model, self.shared = width, model or voice.evaluation.focus, shared
 
     @property
     def narrow(self) -> bool:
-        return self.width == NARROW
+        return self.width == HALF
 
     @property
     def choices(self) -> Sequence[Model]:
-        return self.evaluation.choices if self.on_screen else self.evaluation.pair
+        return self.evaluation.pair if self.shared else self.evaluation.choices
 
     @property
     def alongside(self) -> list[Model]:
@@ -29,13 +36,7 @@ class Canvas(Voice):
 
     def only_if_chosen(self, model: Model) -> str:
         """Attributes that let the page's script show and hide a model's marks."""
-        return chooser_marks(self.evaluation, model) if self.on_screen else ""
-
-
-def chooser_marks(e: Evaluation, model: Model) -> str:
-    """The first model is always shown, and the second until the reader chooses another."""
-    place = [own.name for own in e.choices].index(model.name)
-    return f' data-model="{place}"' + ' class="away"' * (place > 1) if place and len(e.models) > 2 else ""
+        return "" if self.shared else chooser_marks(self.evaluation, model)
 
 
 def per_model[F: Callable[..., object]](figure: F) -> F:

@@ -1,37 +1,37 @@
 """Arrangements and scales that several figures share."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from reportgen.figures.canvas import Canvas
-from reportgen.figures.sheet import Panel, Sheet
+from reportgen.figures.panel import Frame, Panel
+from reportgen.figures.plot import Plot
+from reportgen.figures.style import WIDEST_PANEL
 
 UNIT = (-0.015, 1.015)
-_BELOW = 28
 
 
 def grid(
     voice: Canvas,
-    count: int,
+    panels: int | Sequence[str],
     columns: int,
     height: float | None = None,
     *,
     titled: bool = False,
     left: float = 42,
     most: float = 160,
-) -> tuple[Sheet, list[Panel]]:
-    """Equal panels, centred. With no height given they are square, and no larger than `most`."""
-    columns = min(max(columns // 2, 1) if voice.narrow else columns, count)
-    width = (voice.width - 10) / columns - left - (6 if columns > 1 else 0)
+) -> tuple[Plot, list[Panel]]:
+    """So many equal panels, or one for each name. With no height given they are square, and no larger than `most`."""
+    names = [""] * panels if isinstance(panels, int) else panels
+    columns = min(max(columns // 2, 1) if voice.narrow else columns, len(names))
+    pitch = min(voice.width / columns, WIDEST_PANEL)
+    width = pitch - left - (10 if height or columns < 3 else 6)
     width, height = (width, height) if height else (min(width, most), min(width, most))
-    above = 17 if titled else 6
-    pitch, row_pitch = min((voice.width - 4) / columns, width + left + 34), above + height + _BELOW
-    margin = (voice.width - 10 - pitch * (columns - 1) - width - left) / 2 + left
-    rows = math.ceil(count / columns)
-    sheet = Sheet(voice.width, row_pitch * rows)
-    sheet.cuts = [row_pitch * row for row in range(1, rows)]
-    places = ((margin + index % columns * pitch, above + index // columns * row_pitch) for index in range(count))
-    return sheet, [Panel(sheet, x, y, width, height) for x, y in places]
+    # With all of its share of the row, so that no further panel fits there.
+    spare = pitch - left - width
+    right = max(min(spare, 16), spare / 2)
+    frame, plot = Frame(width, height, pitch - width - right, right, 17 if titled else 6), Plot(voice)
+    return plot, [plot.add(frame, name) for name in names]
 
 
 def padded(values: Iterable[float | None], share: float = 0.06) -> tuple[float, float]:

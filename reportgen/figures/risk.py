@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.figures.sheet import Panel
+from reportgen.figures.panel import Panel
 from reportgen.figures.style import GUIDE, Pen
 from reportgen.results import RiskCurve
 
@@ -27,10 +27,7 @@ def draw_risk_curves(
             [group.observed.value for group in curve.groups],
         )
         if curve.predicted and bands:
-            outline = np.column_stack(
-                [np.r_[curve.predicted, curve.predicted[::-1]], np.r_[curve.low, curve.high[::-1]]]
-            )
-            panel.fill([np.minimum(outline, limits[1])], line.colour, 0.14)
+            panel.band(curve.predicted, curve.low, curve.high, line.colour)
         if curve.predicted:
             shown = np.array(curve.observed) <= limits[1]
             panel.line(np.array(curve.predicted)[shown], np.array(curve.observed)[shown], line)

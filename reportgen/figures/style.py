@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+type Mark = Literal["line", "dot", "ring", "diamond", "left", "right", "box", "pale box"]
+
+WIDE, HALF = 480, 236
+"""A page and half of one, in points."""
+WIDEST_PANEL = 340
+"""A wider one could not be read on a phone."""
 FONT_SIZE = 8.5
 INK, MUTED, FAINT, GRID = "#1d232b", "#5c6672", "#aab2bb", "#e7eaee"
 FAILED = "#b3261e"
@@ -38,14 +44,5 @@ class KeyEntry:
 
     label: str
     pen: Pen
-    mark: Literal["line", "dot", "ring", "diamond", "box", "pale box"] = "line"
+    mark: Mark = "line"
     attributes: str = ""
-
-
-@dataclass(frozen=True)
-class Drawing:
-    bands: tuple[str, ...]
-    """SVG documents, one under the other."""
-    key: tuple[KeyEntry, ...]
-    note: str
-    """What was left out for want of room, for the caption."""

@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 
 from reportgen.predictions import Array, Rows
-from reportgen.stats.arrays import taken
 from reportgen.stats.buckets import weighting_of
 from reportgen.stats.cells import Cells
 from reportgen.stats.parallel import spread
@@ -162,7 +161,7 @@ class BinarySample(Sample):
         return Cells(*np.array([len(self.truth) - positives - flagged + tp, flagged - tp, positives - tp, tp], float))
 
     def cell_influence(self, slopes: Array) -> Influence:
-        return Influence(lambda: taken(slopes, self.cell_of_rows), lambda: float(np.dot(self.cells, slopes * slopes)))
+        return Influence(lambda: slopes[self.cell_of_rows], lambda: float(np.dot(self.cells, slopes * slopes)))
 
     @property
     def sorted_scores(self) -> SortedScores:

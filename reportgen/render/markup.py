@@ -10,7 +10,6 @@ from reportgen.figures.style import KeyEntry
 from reportgen.language.printable import END_STRONG, STRONG, unmarked
 from reportgen.options import DECLARATIONS, flag
 
-FIGURE_TYPE = "image/svg+xml;drawn-by=reportgen"
 _FLAG = re.compile(rf"(?<![\w-])(?:{'|'.join(map(flag, DECLARATIONS))})(?![\w-])")
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|$~#!@:]")
 
@@ -56,14 +55,3 @@ def swatch(entry: KeyEntry) -> str:
     return data_uri(
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 8">{shape}</svg>'.encode(), "image/svg+xml"
     )
-
-
-def inline_picture(svg: str, alt: str) -> Markup:
-    """With no `alt`, it continues the picture above."""
-    role = f'role="img" aria-label="{escape(unmarked(alt))}"' if alt else 'aria-hidden="true"'
-    return Markup(svg.replace("<svg", f"<svg {role}", 1))
-
-
-def linked_picture(svg: str, alt: str) -> Markup:
-    """Marked as ours, for the PDF to paint itself."""
-    return Markup('<img src="{}" alt="{}">').format(data_uri(svg.encode(), FIGURE_TYPE), unmarked(alt))

@@ -1,7 +1,7 @@
 """Fill the templates."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal
@@ -12,20 +12,19 @@ from markupsafe import Markup
 from reportgen.analysis.estimates import excludes
 from reportgen.analysis.provenance import created
 from reportgen.errors import InputError
-from reportgen.figures.canvas import chooser_marks
+from reportgen.figures.drawing import Drawings, chooser_marks
 from reportgen.figures.style import pen
 from reportgen.language import digits
 from reportgen.language.catalogue import TEMPLATES, catalogue
 from reportgen.language.printable import printable, strong, unmarked
 from reportgen.language.voice import Voice, Words, as_label
 from reportgen.options import Options
-from reportgen.render import assets, captions, findings, gates, markup, reading, tables
+from reportgen.render import assets, captions, findings, gates, markup, pictures, reading, tables
 from reportgen.render.bytecode import OwnBytecode
 from reportgen.render.contents import Contents
 from reportgen.render.cost_table import cost_rows, threshold_text
 from reportgen.render.explanations import anchor_of, explain_metric, explain_test, meaning, short_name
 from reportgen.render.explorer import READOUTS, explorer
-from reportgen.render.gallery import Gallery, figures_of
 from reportgen.render.guide import Guide
 from reportgen.render.verdict import summary
 from reportgen.results import Evaluation
@@ -92,7 +91,11 @@ def failure_page(template: str, options: Options, cause: str) -> str:
 
 
 def warm_up() -> None:
-    """Load all that the first page of a usual report would."""
+    """Load all that the first page of a usual report would. Only for a process of our own."""
+    from reportgen.figures.standalone import embed_fonts_whole
+    from reportgen.render.gallery import figures_of
+
+    embed_fonts_whole()
     figures_of("binary")
     usual = (f"sections/{name}.html" for name in _USUAL_SECTIONS)
     for name in ("page.html", "parts.html", "css/report.css", *usual):
@@ -100,8 +103,28 @@ def warm_up() -> None:
     catalogue("en")
 
 
-def document(evaluation: Evaluation, templates: str | None, medium: Medium, brief: bool, han: bool = False) -> str:
-    return Pages(Voice(evaluation, templates), templates).document(medium, brief, han)
+def drawings(
+    evaluation: Evaluation, templates: str | None, medium: Medium, drawn: Drawings, shares: Iterable[int]
+) -> Drawings:
+    from reportgen.render.gallery import Gallery
+
+    Gallery(Voice(evaluation, templates), medium == "screen", drawn).draw(shares)
+    return drawn
+
+
+def document(
+    evaluation: Evaluation, templates: str | None, medium: Medium, drawn: Drawings, brief: bool, han: bool
+) -> tuple[str, Drawings]:
+    """The page, and all the figures that are drawn by now."""
+    return Pages(Voice(evaluation, templates), templates).document(medium, brief, han, drawn), drawn
+
+
+def figure_files(
+    evaluation: Evaluation, templates: str | None, shares: Iterable[int]
+) -> tuple[dict[str, bytes], set[str]]:
+    from reportgen.render.export import figure_files
+
+    return figure_files(Voice(evaluation, templates), shares)
 
 
 class Pages:
@@ -121,14 +144,17 @@ class Pages:
             most = most * 3 // 4
         return text
 
-    def document(self, medium: Medium, brief: bool = False, han: bool = False) -> str:
+    def document(self, medium: Medium, brief: bool, han: bool, drawn: Drawings) -> str:
+        # Here, since Markdown and XML need no Matplotlib.
+        from reportgen.render.gallery import Gallery
+
         e, on_screen = self._voice.evaluation, medium == "screen"
         return self.text(
             "page.html",
             medium=medium,
             brief=brief,
-            figures=Gallery(self._voice, on_screen),
-            picture=markup.inline_picture if on_screen else markup.linked_picture,
+            figures=Gallery(self._voice, on_screen, drawn),
+            panels=pictures.on_screen if on_screen else pictures.on_paper,
             guide=Guide(),
             contents=self._contents if on_screen else Contents(e, on_paper=True),
             shown_models=e.choices if on_screen else e.pair,

@@ -7,7 +7,7 @@ from html import escape, unescape
 from markupsafe import Markup
 
 from reportgen.figures.labels import text_width
-from reportgen.figures.sheet import WIDE
+from reportgen.figures.style import WIDE
 from reportgen.language.printable import unmarked
 
 _ROW = re.compile(r"<tr.*?</tr>", re.DOTALL)

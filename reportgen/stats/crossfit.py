@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.predictions import Array
-from reportgen.stats.arrays import searched
 from reportgen.stats.cells import Cells, quietly
 from reportgen.stats.ranking import SortedScores
 from reportgen.stats.weighting import Weighting
@@ -56,7 +55,7 @@ class CrossFit:
 
     @cached_property
     def _row_bins(self) -> Array:
-        bins = searched(-self.thresholds, -self._ranking.scores)
+        bins = np.searchsorted(-self.thresholds, -self._ranking.scores)
         return np.asarray(self._ranking.truth * len(self.thresholds) + bins).astype(
             np.int16 if len(self.thresholds) < 2**14 else np.intp
         )

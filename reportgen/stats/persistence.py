@@ -7,7 +7,6 @@ import numpy as np
 import scipy
 
 from reportgen.predictions import Array
-from reportgen.stats.arrays import searched
 from reportgen.stats.parallel import dot
 from reportgen.stats.weighting import Weighting
 
@@ -37,7 +36,7 @@ class Steps(NamedTuple):
 
     def codes(self, times: Array) -> Array:
         """Rows without a time go with the last."""
-        return np.maximum(searched(self.starts, times, "right") - 1, 0)
+        return np.maximum(np.searchsorted(self.starts, times, "right") - 1, 0)
 
 
 def sums_by(codes: Array, values: Array, weighting: Weighting) -> Array:

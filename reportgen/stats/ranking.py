@@ -1,13 +1,12 @@
 """One sort of the scores, from which every curve, threshold and ranking metric follows."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from reportgen.predictions import Array, Summary
-from reportgen.stats.arrays import searched, taken
 from reportgen.stats.cells import Cells
 from reportgen.stats.hull import Hull, vertices
 from reportgen.stats.parallel import chunks, dot, spread, sum_over_chunks
@@ -218,16 +217,16 @@ class SortedScores:
             classes = zip(*moments_once(), (self.positives, self.negatives), scale, strict=True)
             return float(sum(spread_about(mean, raw, mass) * factor**2 for mean, raw, mass, factor in classes))
 
-        def per_row(precision: type = np.float64) -> Array:
+        def per_row() -> Array:
             own = values()
-            table: Array = np.empty((len(self.tp) + 1, 4), precision)
+            table: Array = np.empty((len(self.tp) + 1, 4))
             means = moments_once(own)[0]
             for part, place, kind in zip(own, (table[:, 3], table[:, 0], table[:, 2]), (0, 1, 1), strict=True):
                 np.multiply(part - means[kind], scale[kind], out=place[: len(part)])
                 place[len(part) :] = -means[kind] * scale[kind]
-            return taken(table, self._places_and_truth)
+            return table.ravel()[self._places_and_truth]
 
-        return Influence(per_row, squares, partial(per_row, np.float32) if len(self.tp) > _FEW_STEPS else None)
+        return Influence(per_row, squares)
 
     def banded_influence(self, thresholds: Array, positive: Array, negative: Array) -> Influence:
         """Influence that is constant per class between falling thresholds: one value more than thresholds."""
@@ -239,8 +238,8 @@ class SortedScores:
 
         def per_row() -> Array:
             few = len(thresholds) <= 2
-            bands = sum(self.scores < cut for cut in thresholds) if few else searched(-thresholds, -self.scores)
-            return taken(table, 2 * bands + self.truth)
+            bands = sum(self.scores < cut for cut in thresholds) if few else np.searchsorted(-thresholds, -self.scores)
+            return table[2 * bands + self.truth]
 
         return Influence(per_row, lambda: dot(table * table, mass))
 

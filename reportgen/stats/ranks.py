@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.predictions import Array
-from reportgen.stats.arrays import sorted_with_order
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,8 @@ class Ranks:
 
     @classmethod
     def of(cls, values: Array, mass: Array | None = None) -> Ranks:
-        ordered, order = sorted_with_order(values)
+        order = np.argsort(values)
+        ordered = values[order]
         first, of_rows = np.ones(len(values), bool), np.empty(len(values), np.intp)
         np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
         of_rows[order] = np.cumsum(first) - 1
@@ -40,7 +40,8 @@ class Distribution:
         if mass is None:
             self.sorted, self._cumulative = np.sort(values), np.arange(1.0, len(values) + 1)
         else:
-            self.sorted, order = sorted_with_order(values)
+            order = np.argsort(values)
+            self.sorted = values[order]
             self._cumulative = np.cumsum(mass.take(order))
 
     def quantiles(self, shares: Array) -> Array:

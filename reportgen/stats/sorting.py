@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.predictions import Array
-from reportgen.stats.arrays import sorted_with_order
 from reportgen.stats.parallel import chunks, spread
 
 
@@ -91,7 +90,8 @@ class SortedRows:
     """The rows of both classes, best score first. A step is the rows that share a positive's score."""
 
     def __init__(self, truth: Array, scores: Array) -> None:
-        self._keys, self._order = sorted_with_order(-scores)
+        self._order = np.argsort(-scores)
+        self._keys = -scores[self._order]
         self._truth = truth.take(self._order)
         changes = np.ones(len(truth) + 1, bool)
         np.not_equal(self._keys[1:], self._keys[:-1], out=changes[1:-1])

@@ -23,8 +23,6 @@ class Influence:
     per_row: Callable[[], Array]
     squares: Callable[[], float] | None = None
     """The sum of mass times influence squared, where there is a way to it that does not visit the rows."""
-    in_single_precision: Callable[[], Array] | None = None
-    """`per_row` in half the memory, where the values are so many that their roundings cancel."""
 
     def scaled(self, factor: float) -> Influence:
         squares = self.squares

@@ -114,7 +114,7 @@ def test_an_unwritable_place_exits_3_and_changes_nothing(tmp_path):
     ("arguments", "unneeded"),
     [
         (["--help"], {"numpy"}),
-        (["x.csv", "--confidence", "95"], {"numpy"}),
+        (["x.csv", "--confidence", "95"], {"pyarrow", "scipy.special"}),
         ([CANCER[0], "-o", "r.json"], {"matplotlib", "weasyprint", "jinja2", "pandas", "scipy.stats", "clevercsv"}),
         ([CANCER[0], "-o", "r.html"], {"weasyprint", "pandas", "matplotlib.pyplot"}),
     ],

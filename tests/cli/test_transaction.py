@@ -173,3 +173,20 @@ def test_a_saved_report_that_does_not_hang_together_is_bad_input(tmp_path, damag
     (tmp_path / "r.json").write_text(json.dumps(stored))
     done = run("r.json", "-o", "out", cwd=tmp_path)
     assert (done.returncode, "damaged" in done.stderr, (tmp_path / "out").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize(("name", "code"), [("SIGTERM", 143), ("SIGINT", 130)])
+def test_a_signal_at_the_first_fork_ends_the_run(tmp_path, name, code):
+    start = (
+        f"import os, signal; os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.{name})); "
+        "from reportgen.cli import main; main()"
+    )
+    command = [sys.executable, "-c", start, CANCER[0], "--history", "runs"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (code, b"", [])
+
+
+def test_no_temporary_file_is_left(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    assert run(CANCER[0], "--lang", "zh", "--brief", cwd=tmp_path, env={"TMPDIR": str(scratch)}).returncode == 0
+    assert list(scratch.iterdir()) == []

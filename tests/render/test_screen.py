@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from sklearn.metrics import confusion_matrix, f1_score
 
 import reportgen
@@ -89,7 +89,7 @@ def test_the_cost_ratio_picks_the_cheapest_threshold(visit):
     least = min(((scores >= t) & (truth == 0)).sum() + 5 * ((scores < t) & (truth == 1)).sum() for t in scores)
     assert int(readout(page, "fp")) + 5 * int(readout(page, "fn")) == least
     assert float(readout(page, "cost")) == pytest.approx(least / len(truth), rel=5e-3)
-    plot, ring = page.locator("#figure-costs .wide [data-plot]"), page.locator("#figure-costs .wide .pointer")
+    plot, ring = page.locator("#figure-costs [data-plot]"), page.locator("#figure-costs .pointer")
     across = (float(ring.get_attribute("cx")) - float(plot.get_attribute("x"))) / float(plot.get_attribute("width"))
     assert across == pytest.approx(5 * truth.sum() / (5 * truth.sum() + (1 - truth).sum()), abs=1e-3)
 
@@ -181,10 +181,16 @@ def test_the_page_is_complete_without_its_script(visit):
 CUT = """[...document.querySelectorAll("main *")].filter(own => {
     const box = own.getBoundingClientRect(), frame = own.ownerSVGElement?.getBoundingClientRect();
     if (!box.width || own.tagName === "option") return false;
-    if (frame) return own.tagName === "text" && (box.left < frame.left - 2 || box.right > frame.right + 2);
+    if (frame) {
+        const left = own.closest(".again") ? 0 : frame.left - 2;
+        return own.tagName === "text" && (box.left < left || box.right > frame.right + 2);
+    }
     const spills = own.matches("td, th") && own.scrollWidth > own.clientWidth + 1;
     return spills || box.left < 0 || box.right > innerWidth;
 }).map(own => own.outerHTML.slice(0, 200))"""
+
+TYPE_SIZES = """[...document.querySelectorAll("figure svg")].filter(svg => svg.getBoundingClientRect().width)
+    .map(svg => 8 * svg.getBoundingClientRect().width / svg.viewBox.baseVal.width)"""
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
@@ -193,9 +199,8 @@ def test_nothing_is_cut_on_any_screen_and_every_figure_says_what_it_shows(visit,
     for width in (360, 390, 600, 768, 1280):
         page.set_viewport_size({"width": width, "height": 900})
         assert page.evaluate(CUT) == [], width
-    labels = page.eval_on_selector_all(
-        "figure svg:first-child", "all => all.map(svg => svg.getAttribute('aria-label'))"
-    )
+        assert min(page.evaluate(TYPE_SIZES)) > 7.5, width
+    labels = page.eval_on_selector_all("figure", "all => all.map(own => own.querySelector('svg').ariaLabel)")
     assert len(labels) >= 2
     assert all(len(label) > 20 for label in labels)
     ids = page.eval_on_selector_all("[id]", "all => all.map(element => element.id)")
@@ -208,5 +213,23 @@ def test_users_text_stays_text(visit):
     assert page.title() == HOSTILE[0]
     assert page.locator("script").count() == 1
     assert page.locator("#explorer option").all_text_contents().count(HOSTILE[0]) == 1
-    drawn = page.locator("#figure-headlines .wide text").all_text_contents()
+    drawn = page.locator("#figure-headlines text").all_text_contents()
     assert set(HOSTILE) <= set(drawn)
+
+
+def test_on_a_phone_each_panel_of_a_forest_plot_names_its_rows(visit):
+    page = visit(SCENARIOS["two models"]())
+    for width, count in ((1280, 2), (390, 6)):
+        page.set_viewport_size({"width": width, "height": 900})
+        assert page.locator("#figure-headlines text:visible", has_text="logistic").count() == count
+
+
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+def test_in_a_notebook_a_link_stays_in_the_report(browser, tmp_path):
+    (host := tmp_path / "notebook.html").write_text("<h1>Host</h1>" + SCENARIOS["one model"]()._repr_html_())
+    page = browser.new_page(offline=True)
+    page.goto(host.as_uri())
+    frame = page.frame_locator("iframe")
+    frame.locator("nav a[href='#odds']").click()
+    expect(frame.locator("#odds h2")).to_be_in_viewport()
+    page.context.close()

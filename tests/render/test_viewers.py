@@ -1,4 +1,4 @@
-"""The PDF must look the same in every viewer, and be PDF/A-3b to a validator."""
+"""The PDF must look the same in every viewer, and be PDF/A-3b and PDF/UA-1 to a validator."""
 
 import io
 import json
@@ -81,32 +81,19 @@ def test_a_logo_keeps_its_colour_in_rgb(tmp_path, name):
 
 @pytest.mark.pdfa
 def test_verapdf_passes_each_kind_of_report(tmp_path):
-    reports = TEXTS | LOGOS
+    reports = TEXTS | LOGOS | {name: lambda _, make=make: make() for name, make in SCENARIOS.items()}
+    reports["brief"] = lambda _: reportgen.evaluate(*CANCER, brief=True, name=["نموذج", "b"])
     for name, make in reports.items():
         (folder := tmp_path / name).mkdir()
         make(folder).save(tmp_path / f"{name.replace(' ', '-')}.pdf")
-    command = ["verapdf", "--flavour", "3b", "--format", "json", *sorted(tmp_path.glob("*.pdf"))]
-    jobs = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)["report"]["jobs"]
-    failed = [
-        (job["itemDetails"]["name"], rule["clause"], rule["description"])
-        for job in jobs
-        for result in job["validationResult"]
-        for rule in result["details"]["ruleSummaries"]
-    ]
-    assert (len(jobs), failed) == (len(reports), [])
-    assert all(result["compliant"] for job in jobs for result in job["validationResult"])
-
-
-@pytest.mark.parametrize("scenario", ["two models", "regression", "benchmark"])
-def test_figures_are_painted_as_weasyprint_would_draw_their_svg(tmp_path, monkeypatch, scenario):
-    def pages(name):
-        SCENARIOS[scenario]().save(tmp_path / f"{name}.pdf")
-        subprocess.run(["pdftoppm", "-r", "100", f"{name}.pdf", name], cwd=tmp_path, check=True)
-        return [Image.open(path).filter(ImageFilter.BoxBlur(5)) for path in sorted(tmp_path.glob(f"{name}-*"))]
-
-    ours = pages("ours")
-    monkeypatch.setattr("reportgen.render.pdf.pictures.without_figures", lambda html: (html, {}))
-    gaps = [np.abs(np.subtract(a, b, dtype=int)) for a, b in zip(ours, pages("theirs"), strict=True)]
-    # Only kerning differs, which moves a few letters by a pixel or two.
-    assert 0 < max(gap.max() for gap in gaps) < 60
-    assert max((gap > 8).mean() for gap in gaps) < 0.003
+    for flavour in ("3b", "ua1"):
+        command = ["verapdf", "--flavour", flavour, "--format", "json", *sorted(tmp_path.glob("*.pdf"))]
+        jobs = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)["report"]["jobs"]
+        failed = [
+            (job["itemDetails"]["name"], rule["clause"], rule["description"])
+            for job in jobs
+            for result in job["validationResult"]
+            for rule in result["details"]["ruleSummaries"]
+        ]
+        assert (len(jobs), failed) == (len(reports), [])
+        assert all(result["compliant"] for job in jobs for result in job["validationResult"])

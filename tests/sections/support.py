@@ -17,38 +17,45 @@ def figures(report, model=None):
     """Those that are drawn for each model show `model`, or else the first."""
     voice = report.formats.voice
     canvas = Canvas(voice, model=model and voice.evaluation.model(model))
-    return {name: sheet for name, draw in figures_of(voice.evaluation.task).items() if (sheet := draw(canvas))}
+    return {name: plot for name, draw in figures_of(voice.evaluation.task).items() if (plot := draw(canvas))}
 
 
-def _drawn(sheet, panel, kind, colour=None):
-    return [own.points for own in sheet.panels[panel].drawn if own.kind == kind and colour in (None, own.pen.colour)]
+def _drawn(plot, panel, marks, colour=None):
+    return [own for mark, pen, own in plot.panels[panel].drawn if mark in marks and colour in (None, pen.colour)]
 
 
-def curves(sheet, panel, colour=FIRST):
-    return [points[0] for points in _drawn(sheet, panel, "line", colour)]
+def _lines(plot, panel, colour, gaps):
+    """With the corners of any steps."""
+    lines = [line.get_path().vertices for line in _drawn(plot, panel, ["line"], colour)]
+    return [own for own in lines if gaps == (len(own) % 3 == 0 and np.isnan(own[2::3]).all())]
 
 
-def dots(sheet, panel, colour=FIRST):
-    return np.vstack(_drawn(sheet, panel, "dots", colour))[:, 0]
+def curves(plot, panel, colour=FIRST):
+    return _lines(plot, panel, colour, gaps=False)
 
 
-def segments(sheet, panel, colour=FIRST):
+def dots(plot, panel, colour=FIRST):
+    return np.vstack([own.get_xydata() for own in _drawn(plot, panel, ["dot"], colour)])
+
+
+def segments(plot, panel, colour=FIRST):
     """As rows of x1, y1, x2, y2."""
-    return np.vstack(_drawn(sheet, panel, "segments", colour)).reshape(-1, 4)
+    return np.vstack(_lines(plot, panel, colour, gaps=True)).reshape(-1, 6)[:, :4]
 
 
-def marks(sheet, panel, colour):
-    return np.vstack(_drawn(sheet, panel, "markers", colour))[:, 0]
+def marks(plot, panel, colour):
+    return np.vstack([own.get_xydata() for own in _drawn(plot, panel, ["diamond", "ring"], colour)])
 
 
-def boxes(sheet, panel):
+def boxes(plot, panel):
     """For each fill, its boxes as rows of left, bottom, right, top."""
-    return [points[:, [0, 2]].reshape(-1, 4) for points in _drawn(sheet, panel, "fill")]
+    corners = [patch.get_path().vertices.reshape(-1, 5, 2) for patch in _drawn(plot, panel, ["box"])]
+    return [own[:, [0, 2]].reshape(-1, 4) for own in corners]
 
 
-def texts(sheet):
-    """From the top left, line by line."""
-    return [text.text for text in sorted(sheet.texts, key=lambda text: (round(text.y), text.x))]
+def texts(plot):
+    """Those inside the panels, as they were drawn."""
+    return [text.get_text() for panel in plot.panels for text in panel.axes.texts]
 
 
 class _Tables(HTMLParser):

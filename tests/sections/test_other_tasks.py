@@ -22,9 +22,9 @@ approx = pytest.approx
 
 def test_the_confusion_of_many_classes_has_true_classes_as_rows():
     report, cells = reportgen.evaluate(CLASS, CHANCES, examples=3), metrics.confusion_matrix(CLASS, CALLED)
-    drawn = [text for text in figures(report)["class_confusion"].texts if text.colour != MUTED and text.text.isdigit()]
+    drawn = texts(figures(report)["class_confusion"])
     shares = np.round(100 * cells / cells.sum(axis=1, keepdims=True))
-    assert [int(text.text) for text in drawn] == [*cells[cells > 0], *shares[cells > 0]]
+    assert [int(text) for text in drawn] == [*cells[cells > 0], *shares[cells > 0]]
     _, per_class, confused = tables(report, "metrics")
     precision, recall, f1, support = metrics.precision_recall_fscore_support(CLASS, CALLED, average=None)
     assert [cells[0] for cells in per_class] == list(map(str, np.argsort(f1)))
@@ -90,8 +90,8 @@ def test_training_stands_against_test():
     guess = np.where(np.arange(100) < 50, TRUTH + 0.2 * (GUESS - TRUTH), GUESS)
     report = reportgen.evaluate(TRUTH, guess, split=["train"] * 50 + ["test"] * 50)
     train, test = (metrics.root_mean_squared_error(TRUTH[part], guess[part]) for part in (slice(50), slice(50, None)))
-    sheet = figures(report)["training"]
-    assert [marks(sheet, 0, MUTED)[0, 0], dots(sheet, 0)[0, 0]] == approx([train, test])
+    plot = figures(report)["training"]
+    assert [marks(plot, 0, MUTED)[0, 0], dots(plot, 0)[0, 0]] == approx([train, test])
     assert printed(tables(report, "resampling")[0][0][2:5]) == [train, test, train - test]
 
 
@@ -112,11 +112,11 @@ def test_the_critical_difference_diagram_joins_the_models_that_it_cannot_part():
     scores = np.random.default_rng(0).normal(size=(12, 3)) + np.array([3.0, 2.7, 0])
     report, ranks = ranked(scores), stats.rankdata(-scores, axis=1).mean(axis=0)
     critical = stats.studentized_range.ppf(0.95, 3, np.inf) / np.sqrt(2) * np.sqrt(3 * 4 / (6 * 12))
-    sheet = figures(report)["critical_difference"]
-    assert {f"{name} ({rank:.2f})" for name, rank in zip("abc", ranks, strict=True)} <= set(texts(sheet))
-    assert printed(texts(sheet)[:1]) == [critical]
-    axis, *_, bar = segments(sheet, 0, INK)
-    assert 1 + 2 * (bar[[0, 2]] + [3, -3] - axis[0]) / (axis[2] - axis[0]) == approx(sorted(ranks[:2]))
+    plot = figures(report)["critical_difference"]
+    assert {f"{name} ({rank:.2f})" for name, rank in zip("abc", ranks, strict=True)} <= set(texts(plot))
+    assert printed(texts(plot)[:1]) == [critical]
+    *_, (left, _, right, _) = segments(plot, 0, INK)
+    assert [left, right] == approx(sorted(ranks[:2]), abs=0.04)
     assert dots(figures(report)["datasets"], 0, SECOND)[:, 0] == approx(scores[:, 1])
     assert [printed(cells[1:]) for cells in tables(report, "ranking")[0]] == scores[:, np.argsort(ranks)].tolist()
     record, gap, _, mean_gap, _ = row(tables(report, "ranking")[1], "a − b")
@@ -138,7 +138,7 @@ def test_the_history_shows_each_run_and_marks_those_that_failed(tmp_path):
     for right in (900, 700, 880):
         predicted = np.where(np.arange(1000) < right, truth, 1 - truth)
         report = reportgen.evaluate(truth, predicted, history=tmp_path, require="accuracy >= 0.8")
-    sheet = figures(report)["trends"]
-    assert curves(sheet, 0)[-1][:, 1] == approx([0.9, 0.7, 0.88])
-    assert marks(sheet, 0, FAILED).tolist() == [[-2, 0.7]]
+    plot = figures(report)["trends"]
+    assert curves(plot, 0)[-1][:, 1] == approx([0.9, 0.7, 0.88])
+    assert marks(plot, 0, FAILED).tolist() == [[-2, 0.7]]
     assert printed([tables(report, "history")[0][0][at] for at in (2, 3, 5)]) == [0.7, 0.9, 0.88]

@@ -29,22 +29,19 @@ approx = pytest.approx
 
 def test_each_cell_of_the_confusion_matrix_has_its_own_caption():
     assert len({TN, FP, FN, TP}) == 4
-    for sheet in (ALONE["overview"], PAIR["confusions"]):
-        for caption, count, total in (
-            ("TP", TP, TP + FN),
-            ("FN", FN, TP + FN),
-            ("FP", FP, FP + TN),
-            ("TN", TN, FP + TN),
+    for plot in (ALONE["overview"], PAIR["confusions"]):
+        cells = {}
+        for text in plot.panels[0].axes.texts:
+            cells.setdefault(text.get_position(), []).append(text.get_text())
+        for place, caption, count, total in (
+            ((0, 0), "TP", TP, TP + FN),
+            ((1, 0), "FN", FN, TP + FN),
+            ((0, 1), "FP", FP, FP + TN),
+            ((1, 1), "TN", TN, FP + TN),
         ):
-            under = next(text for text in sheet.texts if text.text.startswith(f"{caption} "))
-            above = min((text for text in sheet.texts if text.x == under.x and text.y < under.y), key=lambda t: -t.y)
-            assert printed([above.text, under.text]) == [count, count / total]
-    assert [text[:2] for text in texts(ALONE["overview"]) if text[:3] in ("TP ", "FN ", "FP ", "TN ")] == [
-        "TP",
-        "FN",
-        "FP",
-        "TN",
-    ]
+            assert cells[place][1].startswith(caption)
+            assert printed(cells[place]) == [count, count / total]
+        assert plot.panels[0].axes.yaxis_inverted()
 
 
 def test_the_overview_and_the_headlines_place_each_metric():
@@ -63,13 +60,13 @@ def distinct(points):
 
 
 def test_roc_and_precision_recall():
-    sheet, precision = ALONE["roc_and_pr"], [metrics.precision_score(Y, flags) for flags in FLAGS[1:]]
-    assert distinct(curves(sheet, 0)[0]) == approx(np.column_stack([FPR, TPR]), abs=1e-6)
+    plot, precision = ALONE["roc_and_pr"], [metrics.precision_score(Y, flags) for flags in FLAGS[1:]]
+    assert distinct(curves(plot, 0)[0]) == approx(np.column_stack([FPR, TPR]), abs=1e-6)
     assert np.trapezoid(TPR, FPR) == approx(metrics.roc_auc_score(Y, P))
-    corners = curves(sheet, 1)[0][::2]
+    corners = curves(plot, 1)[0][::2]
     assert distinct(corners[corners[:, 0] > 0]) == approx(np.column_stack([TPR[1:], precision]), abs=1e-6)
-    assert dots(sheet, 0)[0] == approx([FP / (FP + TN), TP / (TP + FN)])
-    assert dots(sheet, 1)[0] == approx([TP / (TP + FN), TP / (TP + FP)])
+    assert dots(plot, 0)[0] == approx([FP / (FP + TN), TP / (TP + FN)])
+    assert dots(plot, 1)[0] == approx([TP / (TP + FN), TP / (TP + FP)])
 
 
 def test_the_scores_of_positives_rise_and_those_of_negatives_hang():
@@ -92,12 +89,12 @@ def test_recall_and_cost_are_drawn_against_the_threshold():
 
 
 def test_gains_lift_and_the_error_trade_off():
-    sheet, found = ALONE["gains"], np.r_[0, np.cumsum(Y[np.argsort(-P)])] / Y.sum()
-    assert distinct(curves(sheet, 0)[0]) == approx(np.column_stack([FLAGS.mean(axis=1), TPR]), abs=1e-5)
-    assert curves(sheet, 1)[0][[9, 49], 1] == approx([found[9] / 0.1, found[45] / 0.5], abs=1e-4)
+    plot, found = ALONE["gains"], np.r_[0, np.cumsum(Y[np.argsort(-P)])] / Y.sum()
+    assert distinct(curves(plot, 0)[0]) == approx(np.column_stack([FLAGS.mean(axis=1), TPR]), abs=1e-5)
+    assert curves(plot, 1)[0][[9, 49], 1] == approx([found[9] / 0.1, found[45] / 0.5], abs=1e-4)
     inner = (np.minimum(FPR, TPR) > 0) & (np.maximum(FPR, TPR) < 1)
     assert all(
-        np.abs(curves(sheet, 2)[0] - point).max(axis=1).min() < 1e-3
+        np.abs(curves(plot, 2)[0] - point).max(axis=1).min() < 1e-3
         for point in stats.norm.ppf(np.column_stack([FPR, 1 - TPR])[inner])
     )
 
@@ -129,8 +126,8 @@ def test_the_reliability_diagram_and_the_parts_of_the_brier_score():
 
 def test_odds():
     table, ratios = Table2x2([[TP, FP], [FN, TN]]), metrics.class_likelihood_ratios(Y, P >= 0.5)
-    assert [10 ** dots(ALONE["odds_ratios"], at)[0, 0] for at in range(3)] == approx([table.oddsratio, *ratios])
-    assert 10 ** segments(ALONE["odds_ratios"], 0)[0, [0, 2]] == approx(table.oddsratio_confint())
+    assert [dots(ALONE["odds_ratios"], at)[0, 0] for at in range(3)] == approx([table.oddsratio, *ratios])
+    assert segments(ALONE["odds_ratios"], 0)[0, [0, 2]] == approx(table.oddsratio_confint())
     flagged, cleared = tables(ONE, "odds")[0]
     assert printed(flagged[1:]) == [TP, FP, TP / (TP + FP), TP / FP, np.log(TP / FP)]
     assert printed(cleared[1:]) == [FN, TN, FN / (FN + TN), FN / TN, np.log(FN / TN)]
@@ -187,7 +184,7 @@ def test_slices_and_factors():
     aucs = [metrics.roc_auc_score(Y[inside], P[inside]) for inside in levels]
     odds = [Table2x2(metrics.confusion_matrix(wrong, inside)).oddsratio for inside in levels]
     assert dots(ALONE["slices"], 0)[:, 0] == approx(aucs)
-    assert 10 ** dots(ALONE["slices"], 1)[:, 0] == approx(odds)
+    assert dots(ALONE["slices"], 1)[:, 0] == approx(odds)
     by_level, gaps, calibration, factors = tables(ONE, "slices")
     recalls = [metrics.recall_score(Y[inside], P[inside] >= 0.5) for inside in levels]
     assert printed(row(by_level, "south")[:3]) == [30, aucs[1], recalls[1]]
@@ -195,7 +192,7 @@ def test_slices_and_factors():
     assert printed(row(calibration, "site: south")[:1]) == [Y[levels[1]].sum() / P[levels[1]].sum()]
     assert printed(gaps[0][4:5]) == [np.ptp(recalls)]
     fit = sm.Logit(Y, sm.add_constant(np.column_stack(levels[1:]) * 1.0)).fit(disp=0)
-    assert 10 ** dots(ALONE["factors"], 1, INK)[:, 0] == approx(np.exp(fit.params[1:]))
+    assert dots(ALONE["factors"], 1, INK)[:, 0] == approx(np.exp(fit.params[1:]))
     assert printed(row(factors, "west")[-2:]) == [np.exp(fit.params[2]), fit.pvalues[2]]
 
 
@@ -207,11 +204,11 @@ def test_the_worst_mistakes_are_the_surest():
 
 def test_the_decision_figure_draws_each_value_and_its_paired_gap():
     first, second = (metrics.roc_auc_score(Y, scores) for scores in (P, Q))
-    sheet = PAIR["decision"]
-    assert [dots(sheet, 0)[0, 0], dots(sheet, 0, SECOND)[0, 0]] == approx([first, second])
+    plot = PAIR["decision"]
+    assert [dots(plot, 0)[0, 0], dots(plot, 0, SECOND)[0, 0]] == approx([first, second])
     gap = TWO.evaluation.deciding_test("b", "a", "roc_auc").difference
-    assert dots(sheet, 1, SECOND)[0, 0] == approx(second - first)
-    assert segments(sheet, 1, SECOND)[0, [0, 2]] == approx([gap.low, gap.high])
+    assert dots(plot, 1, SECOND)[0, 0] == approx(second - first)
+    assert segments(plot, 1, SECOND)[0, [0, 2]] == approx([gap.low, gap.high])
 
 
 def test_the_decision_figure_of_several_models_says_that_its_gaps_are_not_adjusted():
@@ -230,7 +227,7 @@ def test_each_model_has_its_own_confusion_matrix_and_slices_stand_worst_first():
 
 def test_only_nearly_perfect_curves_get_a_zoom_that_holds_their_bend():
     truth, scores = binary(3000, 4.0)
-    sheet = figures(reportgen.evaluate(truth, scores))["corner"]
+    plot = figures(reportgen.evaluate(truth, scores))["corner"]
     fpr, tpr, _ = metrics.roc_curve(truth, scores)
-    assert np.maximum(fpr, 1 - tpr).min() < sheet.panels[0].x_limits[1] < 0.31
+    assert np.maximum(fpr, 1 - tpr).min() < plot.panels[0].x_limits[1] < 0.31
     assert "corner" not in ALONE

@@ -12,12 +12,11 @@ import reportgen
 from reportgen.analysis import plain_rows
 from reportgen.metrics import probabilities, samples
 from reportgen.predictions import Rows
-from reportgen.stats.arrays import distances, searched, sorted_with_order
+from reportgen.stats.arrays import distances
 from reportgen.stats.cells import Cells
 from reportgen.stats.hull import Hull, cost_curve_areas
 from reportgen.stats.intervals import dirichlet_cells, dirichlet_interval
 from reportgen.stats.ranking import SortedScores
-from reportgen.stats.ranks import Ranks
 from reportgen.stats.weighting import Influence, Weighting
 from reportgen.tasks.binary import BINARY
 from tests.support import SCENARIOS, binary
@@ -32,27 +31,6 @@ KINDS = {
     "single precision": lambda rng: rng.random(ROWS, np.float32),
     "whole": lambda rng: rng.integers(-5000, 5000, ROWS),
 }
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_the_order_sorts_the_values(kind):
-    values = KINDS[kind](np.random.default_rng(0))
-    ordered, order = sorted_with_order(values)
-    assert np.array_equal(ordered, np.sort(values))
-    assert np.array_equal(values[order], ordered)
-    assert np.array_equal(np.sort(order), np.arange(ROWS))
-    assert np.array_equal(Ranks.of(values).midranks(), stats.rankdata(values))
-
-
-@pytest.mark.parametrize("side", ["left", "right"])
-@pytest.mark.parametrize("count", [0, 1, 9, 3000])
-@pytest.mark.parametrize("kind", KINDS)
-def test_the_search_is_numpys(kind, count, side):
-    values = KINDS[kind](np.random.default_rng(1))
-    edges = np.sort(values[:count])
-    if values.dtype.kind == "f":
-        values[-5:] = np.nan
-    assert np.array_equal(searched(edges, values, side), np.searchsorted(edges, values, side))
 
 
 @pytest.mark.parametrize("kind", ["normal", "tied", "apart in the last bits", "infinite", "single precision"])

@@ -1,7 +1,4 @@
-"""The print page as tagged PDF/A-3b, with the report's JSON attached.
-
-This package reaches under WeasyPrint's public interface, which is why pyproject.toml holds it to one major version.
-"""
+"""The print page as PDF/A-3b and PDF/UA-1, with the report's JSON attached."""
 
 import contextlib
 import hashlib
@@ -22,8 +19,6 @@ _INSTALL = {
 }
 _INSTALL_ON_LINUX = "apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
 _ARCHIVAL = {"pdf_variant": "pdf/a-3b", "pdf_version": "1.7", "output_intent": "srgb", "pdf_tags": True}
-_PAGE_NUMBER = "000"
-"""What print.css puts after each link of the contents."""
 _BRIEF_PAGES = 2
 _SMALLER_TYPE = (8.6, 7.4, 6.2, 5)
 _ONE_AT_A_TIME = threading.Lock()
@@ -52,15 +47,10 @@ def warm_up() -> None:
         pdf(Page("<p>0"), b"", "2000-01-01")
 
 
-def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, list[str]]:
+def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, set[str]]:
     """The document, and the characters that no font had."""
     with _ONE_AT_A_TIME:
         weasyprint = _load_weasyprint()
-        from reportgen.render.pdf.file import written
-        from reportgen.render.pdf.pictures import without_figures
-        from reportgen.render.pdf.repeats import sparing_repeats
-        from reportgen.render.pdf.source import Source
-
         fetcher, moment = _fetcher(weasyprint), datetime.fromisoformat(created)
         data = weasyprint.Attachment(
             string=json,
@@ -70,21 +60,17 @@ def pdf(page: Page, json: bytes, created: str) -> tuple[bytes, list[str]]:
             relationship="Source",
             url_fetcher=fetcher,
         )
-        html, pictures = without_figures(page.html)
-        options = weasyprint.DEFAULT_OPTIONS | _ARCHIVAL
-        options |= {"full_fonts": not page.large_fonts, "attachments": [data], "cache": pictures}
+        options = _ARCHIVAL | {"full_fonts": not page.large_fonts, "attachments": [data]}
         fonts = weasyprint.text.fonts.FontConfiguration()
 
         def lay_out(html: str) -> Any:
-            return Source(html, fetcher).render(fonts, **options)
+            return weasyprint.HTML(string=html, url_fetcher=fetcher).render(fonts, **options)
 
-        with sparing_repeats():
-            document = _brief(html, lay_out) if page.brief else lay_out(html)
-            _number_the_contents(document)
-            objects = weasyprint.pdf.generate_pdf(document, None, 1, **options)
-        conformance.repair(objects)
-        missing = {character for font in document.fonts.values() for character in font.missing}
-    return written(objects, hashlib.sha256(json).digest()[:16]), [f"U+{character:04X}" for character in sorted(missing)]
+        document = _brief(page.html, lay_out) if page.brief else lay_out(page.html)
+        identifier = hashlib.sha256(json).hexdigest()[:32].encode()
+        content = document.write_pdf(finisher=conformance.repair, pdf_identifier=identifier, **options)
+        missing = {chr(character) for font in document.fonts.values() for character in font.missing}
+    return content, missing
 
 
 def _brief(html: str, lay_out: Callable[[str], Any]) -> Any:
@@ -97,18 +83,7 @@ def _brief(html: str, lay_out: Callable[[str], Any]) -> Any:
     needed = max(
         (at + 1 for at, page in enumerate(document.pages) if "spare" in page.anchors), default=len(document.pages)
     )
-    document.pages = document.pages[: max(needed, _BRIEF_PAGES)]
-    return document
-
-
-def _number_the_contents(document: Any) -> None:
-    """With CSS's `target-counter`, WeasyPrint would lay out the page that holds the contents three times."""
-    numbers = {f"#{name}": at + 1 for at, page in reversed(list(enumerate(document.pages))) for name in page.anchors}
-    for page in document.pages:
-        for box in page._page_box.descendants(placeholders=True):
-            if box.element_tag == "a::after" and getattr(box, "text", None) == _PAGE_NUMBER:
-                box.text = box.pango_layout.text = str(numbers.get(box.element.get("href"), ""))
-                box.position_x += box.width * (1 - len(box.text) / len(_PAGE_NUMBER))
+    return document.copy(document.pages[: max(needed, _BRIEF_PAGES)])
 
 
 def _fetcher(weasyprint: Any) -> Any:

@@ -1,20 +1,46 @@
-"""What WeasyPrint leaves undone for a PDF to be PDF/A, and to look the same in every viewer."""
+"""What WeasyPrint leaves undone for a PDF to be PDF/A and PDF/UA at once, and to look the same in every viewer."""
 
 import io
 import struct
 from typing import Any
 
 _JPEG_QUALITY = 95
+_ACCESSIBLE = b"""\
+<rdf:Description rdf:about="" xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/" pdfuaid:part="1"/>
+<rdf:Description rdf:about="" xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/"
+ xmlns:pdfaSchema="http://www.aiim.org/pdfa/ns/schema#" xmlns:pdfaProperty="http://www.aiim.org/pdfa/ns/property#">
+<pdfaExtension:schemas><rdf:Bag><rdf:li rdf:parseType="Resource">
+<pdfaSchema:schema>PDF/UA identification</pdfaSchema:schema>
+<pdfaSchema:namespaceURI>http://www.aiim.org/pdfua/ns/id/</pdfaSchema:namespaceURI>
+<pdfaSchema:prefix>pdfuaid</pdfaSchema:prefix>
+<pdfaSchema:property><rdf:Seq><rdf:li rdf:parseType="Resource">
+<pdfaProperty:name>part</pdfaProperty:name>
+<pdfaProperty:valueType>Integer</pdfaProperty:valueType>
+<pdfaProperty:category>internal</pdfaProperty:category>
+<pdfaProperty:description>The part of ISO 14289 that the file meets</pdfaProperty:description>
+</rdf:li></rdf:Seq></pdfaSchema:property>
+</rdf:li></rdf:Bag></pdfaExtension:schemas>
+</rdf:Description>
+"""
+"""PDF/UA's identifier, with the description that PDF/A asks of any metadata that it does not define."""
 
 
-def repair(pdf: Any) -> None:
+def repair(_: object, pdf: Any) -> None:
     """Change WeasyPrint's objects in place, just before they are written."""
+    # WeasyPrint gives each element inside a link an annotation of its own, which must be in a Link too.
+    links = {own.reference for own in pdf.objects if isinstance(own, dict) and own.get("Subtype") == "/Link"}
+    pointers = {own.reference for own in pdf.objects if isinstance(own, dict) and own.get("Obj") in links}
+    for element in pdf.objects:
+        if isinstance(element, dict) and element.get("Type") == "/StructElem" and not pointers.isdisjoint(element["K"]):
+            element["S"] = "/Link"
     for stream in pdf.objects:
         entries = getattr(stream, "extra", {})
         if entries.get("Subtype") == "/OpenType":
             stream.stream = [_with_identity_charset(b"".join(stream.stream))]
         elif entries.get("Subtype") == "/Image":
             entries["Interpolate"] = "false"  # ISO 19005-3, 6.2.8
+        elif entries.get("Type") == "/Metadata":
+            stream.stream = [b"".join(stream.stream).replace(b"</rdf:RDF>", _ACCESSIBLE + b"</rdf:RDF>")]
 
 
 def _with_identity_charset(font: bytes) -> bytes:

@@ -7,12 +7,12 @@ from reportgen.figures.forest import Facet, forest
 from reportgen.figures.labels import shortened
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_ROWS, pen_of
-from reportgen.figures.sheet import Sheet
+from reportgen.figures.plot import Plot
 from reportgen.figures.style import OPERATING, KeyEntry
 from reportgen.sections.selection import challenger, changed_parts
 
 
-def changes(voice: Canvas) -> Sheet | None:
+def changes(voice: Canvas) -> Plot | None:
     e = voice.evaluation
     if not any(piece.changes for piece in e.slices):
         return None
@@ -33,12 +33,12 @@ def changes(voice: Canvas) -> Sheet | None:
     return forest(voice, labels, [pen_of(voice, model).colour] * len(labels), [facet])
 
 
-def item_differences(voice: Canvas) -> Sheet | None:
+def item_differences(voice: Canvas) -> Plot | None:
     e = voice.evaluation
     changes = challenger(e).changes if e.verdict.standings else None
     if changes is None or not any(changes.quantiles) or e.measures[0].right_or_wrong:
         return None
-    sheet, (panel,) = grid(voice, 1, 1, 110)
+    plot, (panel,) = grid(voice, 1, 1, 110)
     edges, values = np.linspace(0, 100, len(changes.quantiles) + 1), np.array(changes.quantiles)
     panel.x_axis((0, 100), voice("figures.item_differences.x"))
     panel.y_axis(padded([*values, 0]), voice("words.difference"))
@@ -46,9 +46,9 @@ def item_differences(voice: Canvas) -> Sheet | None:
     for name, side in ((challenger(e).name, gains > 0), (e.verdict.reference, gains < 0)):
         if side.any():
             panel.boxes(edges[:-1][side], 0, edges[1:][side], values[side], pen_of(voice, name).colour)
-        sheet.key.append(KeyEntry(voice("figures.item_differences.better", name=name), pen_of(voice, name), "box"))
+        plot.key.append(KeyEntry(voice("figures.item_differences.better", name=name), pen_of(voice, name), "box"))
     panel.line([0, 100], [0, 0], OPERATING)
-    return sheet
+    return plot
 
 
 FIGURES = (changes, item_differences)

@@ -9,7 +9,6 @@ from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.samples import BinarySample, Sample
 from reportgen.predictions import Array
 from reportgen.results import Estimate, Matched
-from reportgen.stats.arrays import taken
 from reportgen.stats.cells import Cells
 from reportgen.stats.intervals import normal_interval
 from reportgen.stats.weighting import two_sided_p
@@ -81,7 +80,7 @@ def _variance(model: BinarySample, reference: BinarySample, cuts: Array, own: Ar
         return float(np.sum(counts * (own.T[:, :, None] - theirs.T[:, None]) ** 2))
 
     def unit_sums(sample: BinarySample, table: Array, bands: Array) -> Array:
-        return sample.weighting.for_pairs.unit_sums(taken(table, 2 * bands + sample.truth))
+        return sample.weighting.for_pairs.unit_sums(table.take(2 * bands + sample.truth))
 
     sums = unit_sums(model, own, loose.predicted.view(np.uint8) + strict.predicted.view(np.uint8))
     sums -= unit_sums(reference, theirs, reference.predicted.view(np.uint8))

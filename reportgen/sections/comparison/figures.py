@@ -7,13 +7,13 @@ from reportgen.figures.forest import ABSENT, MARGIN, Facet, forest
 from reportgen.figures.labels import shortened
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_ROWS, foremost_note, model_key, pen_of, with_pens
-from reportgen.figures.sheet import Sheet
+from reportgen.figures.plot import Plot
 from reportgen.figures.style import GUIDE, KeyEntry
 from reportgen.language import digits
 from reportgen.results import Evaluation
 
 
-def differences(voice: Canvas) -> Sheet | None:
+def differences(voice: Canvas) -> Plot | None:
     e, reference = voice.evaluation, voice.evaluation.verdict.reference
     rivals = [model.name for model, _ in with_pens(voice, MOST_ROWS) if model.name != reference]
     columns = []
@@ -25,14 +25,14 @@ def differences(voice: Canvas) -> Sheet | None:
     if not columns:
         return None
     colours = [pen_of(voice, rival).colour for rival in rivals]
-    short = dict(zip([reference, *rivals], shortened([reference, *rivals], 46 if voice.narrow else 68), strict=True))
-    sheet = forest(
+    short = dict(zip([reference, *rivals], shortened([reference, *rivals], 68), strict=True))
+    plot = forest(
         voice, [" − ".join(short[name] for name in e.against_reference(rival)) for rival in rivals], colours, columns
     )
-    sheet.note = foremost_note(voice, MOST_ROWS)
+    plot.note = foremost_note(voice, MOST_ROWS)
     if e.settings.margin is not None:
-        sheet.key.append(KeyEntry(voice("figures.differences.margin", margin=digits.plain(e.settings.margin)), MARGIN))
-    return sheet
+        plot.key.append(KeyEntry(voice("figures.differences.margin", margin=digits.plain(e.settings.margin)), MARGIN))
+    return plot
 
 
 def _margin(e: Evaluation, metric: str) -> float | None:
@@ -42,7 +42,7 @@ def _margin(e: Evaluation, metric: str) -> float | None:
     return e.settings.margin * (-1 if (e.verdict.direction == "higher") == bool(e.settings.baseline) else 1)
 
 
-def posterior(voice: Canvas) -> Sheet | None:
+def posterior(voice: Canvas) -> Plot | None:
     drawn = with_pens(voice)
     belief = drawn[0][0].posterior
     if len(drawn) > 1 or belief is None:
@@ -51,7 +51,7 @@ def posterior(voice: Canvas) -> Sheet | None:
     x = np.linspace(max(belief.map - spread, 1e-12), min(belief.map + spread, 1 - 1e-12), 200)
     log_density = (belief.alpha - 1) * np.log(x) + (belief.beta - 1) * np.log1p(-x)
     density = np.exp(log_density - log_density.max())
-    sheet, (panel,) = grid(voice, 1, 1, 62, left=20)
+    plot, (panel,) = grid(voice, 1, 1, 62, left=20)
     low, high = padded([x[0], x[-1], belief.target], 0.04)
     panel.x_axis((max(low, 0), min(high, 1)), voice("figures.posterior.x"))
     panel.y_axis((0, 1.08), voice("figures.posterior.y"), {})
@@ -61,8 +61,8 @@ def posterior(voice: Canvas) -> Sheet | None:
     panel.line(x, density, drawn[0][1])
     panel.line([belief.target] * 2, panel.y_limits, GUIDE)
     target = "words.trivial" if voice.evaluation.settings.target_error is None else "words.target"
-    sheet.key += [*model_key(drawn), KeyEntry(voice(target), GUIDE)]
-    return sheet
+    plot.key += [*model_key(drawn), KeyEntry(voice(target), GUIDE)]
+    return plot
 
 
 FIGURES = (

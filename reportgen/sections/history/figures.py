@@ -7,7 +7,8 @@ import numpy as np
 from reportgen.figures.canvas import Canvas
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_LINES, foremost_note, with_pens
-from reportgen.figures.sheet import Panel, Sheet
+from reportgen.figures.panel import Panel
+from reportgen.figures.plot import Plot
 from reportgen.figures.style import FAILED, INK, KeyEntry, Pen
 from reportgen.predictions import Array
 from reportgen.results import Estimate, Trend
@@ -16,7 +17,7 @@ _LEVEL = (2.0, 1.5)
 _MOST_WITH_BANDS = 3
 
 
-def trends(voice: Canvas) -> Sheet | None:
+def trends(voice: Canvas) -> Plot | None:
     history, pens = voice.evaluation.history, {model.name: line for model, line in with_pens(voice, MOST_LINES)}
     drawn = [(trend, pens[trend.model]) for trend in (history.trends if history else ()) if trend.model in pens]
     if not drawn:
@@ -24,7 +25,7 @@ def trends(voice: Canvas) -> Sheet | None:
     longest = max((trend for trend, _ in drawn), key=lambda trend: len(trend.created))
     data = {"data.rows": np.array(longest.rows, float), "history.prevalence": np.array(longest.prevalence, float)}
     metrics, beneath = list(longest.metrics), {key: own for key, own in data.items() if np.isfinite(own).any()}
-    sheet, panels = grid(voice, len(metrics) + len(beneath), 2, 76, titled=True, left=40)
+    plot, panels = grid(voice, len(metrics) + len(beneath), 2, 76, titled=True, left=40)
     for panel in panels:
         panel.x_axis(padded([-len(longest.created), -1], 0.14), at=_ticks(longest.created))
     for panel, metric in zip(panels, metrics, strict=False):
@@ -34,12 +35,12 @@ def trends(voice: Canvas) -> Sheet | None:
         panel.title(voice(key))
         panel.y_axis((0, 1.15 * np.nanmax(values) or 1))
         _draw_runs(panel, longest, values, Pen(INK))
-    sheet.key += [KeyEntry(trend.model, line) for trend, line in drawn]
-    sheet.key += [KeyEntry(voice("figures.trends.level"), Pen(INK, _LEVEL, 0.7))] * bool(longest.levels)
+    plot.key += [KeyEntry(trend.model, line) for trend, line in drawn]
+    plot.key += [KeyEntry(voice("figures.trends.level"), Pen(INK, _LEVEL, 0.7))] * bool(longest.levels)
     if not all(passed for trend, _ in drawn for passed in trend.passed):
-        sheet.key.append(KeyEntry(voice("figures.trends.failed"), Pen(FAILED), "diamond"))
-    sheet.note = foremost_note(voice, MOST_LINES)
-    return sheet
+        plot.key.append(KeyEntry(voice("figures.trends.failed"), Pen(FAILED), "diamond"))
+    plot.note = foremost_note(voice, MOST_LINES)
+    return plot
 
 
 def _ticks(dates: Sequence[str]) -> dict[float, str]:
@@ -63,8 +64,7 @@ def _draw_metric(panel: Panel, drawn: Sequence[tuple[Trend, Pen]], metric: str) 
         runs, (level, low, high) = np.arange(-len(own), 0), np.clip(band, *limits)
         if (banded := np.isfinite(low) & np.isfinite(high)).any() and len(drawn) <= _MOST_WITH_BANDS:
             steps = np.repeat(runs[banded], 2) + np.tile([-0.5, 0.5], banded.sum())
-            outline = np.r_[np.repeat(low[banded], 2), np.repeat(high[banded], 2)[::-1]]
-            panel.fill([np.column_stack([np.r_[steps, steps[::-1]], outline])], line.colour, 0.14)
+            panel.band(steps, np.repeat(low[banded], 2), np.repeat(high[banded], 2), line.colour)
             if trend.levels:
                 panel.line(steps, np.repeat(level[banded], 2), Pen(line.colour, _LEVEL, 0.7))
         _draw_runs(panel, trend, own, line)
@@ -76,7 +76,7 @@ def _draw_runs(panel: Panel, trend: Trend, values: Array, line: Pen) -> None:
     if trend.passed[-1]:
         panel.dots(runs[-1], values[-1], line.colour)
     if (failed := ~np.array(trend.passed)).any():
-        panel.marks(runs[failed], values[failed], "D", FAILED, 4.5)
+        panel.marks(runs[failed], values[failed], "diamond", FAILED, 4.5)
 
 
 FIGURES = (trends,)

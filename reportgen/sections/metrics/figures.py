@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.figures.canvas import Canvas, per_model
-from reportgen.figures.forest import Facet, draw_facet, forest_of_models, label_rows
+from reportgen.figures.forest import Facet, draw_facet, forest_of_models
 from reportgen.figures.labels import shortened, text_width
 from reportgen.figures.layout import UNIT
 from reportgen.figures.models import MOST_ROWS, pen_of, trivial_key, with_pens
-from reportgen.figures.sheet import Panel, Sheet
+from reportgen.figures.panel import Frame, Panel
+from reportgen.figures.plot import Plot
 from reportgen.figures.style import INK, MUTED, KeyEntry
 from reportgen.language import digits
 from reportgen.predictions import Array
@@ -45,20 +46,17 @@ def _row_shares(matrix: Array) -> Array:
 def _cells(panel: Panel, strength: Array, texts: Sequence[Sequence[tuple[str, str]]], size: float) -> None:
     """Each cell has a text and, where the second is not empty, a smaller one beneath it."""
     rows, columns = np.indices(strength.shape).reshape(2, -1)
-    panel.x_range((-0.5, strength.shape[1] - 0.5))
-    panel.y_range((strength.shape[0] - 0.5, -0.5))
-    gap = 1.2 * strength.shape[1] / panel.width
+    gap = 1.2 * strength.shape[1] / panel.frame.width
     panel.heat(columns, rows, (1 - gap, 1 - gap), strength.ravel())
     for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
         (main, under), colour = texts[row][column], "white" if strength[row, column] > 4 / 7 else INK
-        x, y = panel.x_at(column), panel.y_at(row) + size / 3
-        panel.sheet.text(x, y - (5 if under else 0), main, colour=colour, size=size, bold=bool(under))
-        panel.sheet.text(x, y + 6, under, colour=colour, size=7.5)
+        panel.text(column, row, main, colour=colour, size=size, bold=bool(under), shift=(0, 5 if under else 0))
+        panel.text(column, row, under, colour=colour, size=7.5, shift=(0, -7))
 
 
 def _two_by_two(voice: Canvas, panel: Panel, confusion: Sequence[Sequence[float]]) -> None:
     # The positive class first, as in the textbooks' TP FN / FP TN.
-    matrix, room = np.array(confusion, float)[::-1, ::-1], panel.width / 2
+    matrix, room = np.array(confusion, float)[::-1, ::-1], panel.frame.width / 2
     shares, names = _row_shares(matrix), (("TP", "FN"), ("FP", "TN"))
     texts = [
         [
@@ -71,44 +69,38 @@ def _two_by_two(voice: Canvas, panel: Panel, confusion: Sequence[Sequence[float]
         for r in (0, 1)
     ]
     _cells(panel, shares, texts, 10)
-    sheet, bottom = panel.sheet, panel.top + panel.height
     classes = voice.evaluation.classes[::-1]
-    for index, (across, up) in enumerate(
-        zip(shortened(classes, room), shortened(classes, panel.height / 2 + 6), strict=True)
-    ):
-        sheet.text(panel.x_at(index), bottom + 10, across, colour=MUTED, size=8)
-        sheet.text(panel.left - 4, panel.y_at(index), up, colour=MUTED, size=8, rotation=90)
-    sheet.text(panel.left + panel.width / 2, bottom + 22, voice("figures.predicted"))
-    sheet.text(panel.left - 17, panel.top + panel.height / 2, voice("figures.actual"), rotation=90)
+    panel.columns(shortened(classes, room), voice("figures.predicted"))
+    panel.rows(shortened(classes, panel.frame.height / 2 + 6), voice("figures.actual"), MUTED, turned=True)
 
 
 @per_model
-def confusions(voice: Canvas) -> Sheet | None:
+def confusions(voice: Canvas) -> Plot | None:
     if not voice.task.positive_class or voice.model.confusion is None or len(voice.evaluation.models) < 2:
         return None
-    sheet = Sheet(voice.width, 112)
-    _two_by_two(voice, Panel(sheet, voice.width / 2 - 60, 2, 130, 84), voice.model.confusion)
-    return sheet
+    plot = Plot(voice, "confusion")
+    _two_by_two(voice, plot.add(Frame(130, 84, 58, 48, 2)), voice.model.confusion)
+    return plot
 
 
-def overview(voice: Canvas) -> Sheet | None:
+def overview(voice: Canvas) -> Plot | None:
     """Page one's figure for a lone model of two classes."""
     e = voice.evaluation
     if not voice.task.positive_class or len(e.models) > 1 or e.leader.confusion is None:
         return None
     ids = [id for id in _SHARES if e.leader.metrics[id].value is not None]
-    sheet, labels = Sheet(voice.width, 280 if voice.narrow else 140), [voice.name(id) for id in ids]
-    _two_by_two(voice, Panel(sheet, 62 if voice.narrow else 28, 4, 120, 110), e.leader.confusion)
-    left = max(map(text_width, labels)) + (6 if voice.narrow else 172)
-    panel = Panel(sheet, left, sheet.height - 136, voice.width - left - 10, 120)
+    plot, labels = Plot(voice), [voice.name(id) for id in ids]
+    _two_by_two(voice, plot.add(Frame(120, 110, 28, 12, 4), "confusion"), e.leader.confusion)
+    left = max(map(text_width, labels)) + 12
+    panel = plot.add(Frame(voice.width - 170 - left, 120, left, 10, 4, 18), "metrics")
     estimates, line = [e.leader.metrics[id] for id in ids], pen_of(voice, e.leader.name)
     limits = min(0.0, *(estimate.low or 0 for estimate in estimates)) + UNIT[0], UNIT[1]
-    label_rows(panel, labels)
+    panel.rows(labels, spare=0.65)
     draw_facet(
         panel, Facet("", estimates, [e.leader.trivial[id] for id in ids], limits=limits), [line.colour] * len(ids)
     )
-    sheet.key += [KeyEntry(voice("figures.estimate_key"), line, "dot"), trivial_key(voice)]
-    return sheet
+    plot.key += [KeyEntry(voice("figures.estimate_key"), line, "dot"), trivial_key(voice)]
+    return plot
 
 
 def _telling_classes(model: Model, classes: list[str]) -> list[int]:
@@ -120,57 +112,41 @@ def _telling_classes(model: Model, classes: list[str]) -> list[int]:
 
 
 @per_model
-def class_confusion(voice: Canvas) -> Sheet | None:
+def class_confusion(voice: Canvas) -> Plot | None:
     classes, model = voice.evaluation.classes, voice.model
     if not model.per_class or not voice.task.one_label:
         return None
     shown = _telling_classes(model, classes)
     rows = np.array([model.confusion_row(index) for index in shown], float)
     counts, labels = rows[:, shown], shortened([classes[index] for index in shown], 46 if voice.narrow else 72)
-    columns, across = labels, 1 if voice.narrow else 2
+    columns = labels
     if len(shown) < len(classes):
         counts = np.column_stack([counts, np.delete(rows, shown, axis=1).sum(axis=1)])
         columns = [*labels, voice("figures.other_classes")]
-    left, longest = max(map(text_width, labels)) + 20, max(map(text_width, columns))
-    cell = min((voice.width - left - 8 * across) / (across * len(columns)), 40)
-    upright, tall = longest < cell, min(cell, 150 / len(shown), 30) * len(shown)
-    left += (voice.width - left - across * (8 + cell * len(columns))) / 2
-    pitch, shares = 16 + tall + (28 if upright else longest + 22), _row_shares(counts)
-    sheet = Sheet(voice.width, pitch * (3 - across))
-    sheet.cuts = [pitch] * voice.narrow
+    left, longest, across = max(map(text_width, labels)) + 22, max(map(text_width, columns)), 1 if voice.narrow else 2
+    cell = min((voice.width - left - 14 * across) / (across * len(columns)), 40)
+    upright, height = longest < cell, min(cell, 150 / len(shown), 30) * len(shown)
+    plot, shares = Plot(voice, "confusion"), _row_shares(counts)
     views = {"counts": (counts / max(counts.max(), 1e-300), counts), "shares": (shares, np.round(100 * shares))}
     for index, (title, (strength, numbers)) in enumerate(views.items()):
-        top, column = index // across * pitch, index % across
-        panel = Panel(sheet, left + column * (cell * len(columns) + 14), top + 16, cell * len(columns), tall)
+        follows = index % across > 0
+        frame = Frame(cell * len(columns), height, 4 + left * (not follows), 10, 16, 28 if upright else longest + 22)
+        # Half a page has room for two narrow matrices, but they stand one under the other, as those beside them do.
+        spare = max(voice.width - frame.outer[0], 0) / 2 * voice.narrow
+        panel = plot.add(frame._replace(left=frame.left + spare, right=frame.right + spare))
+        panel.gutter = left * follows
         panel.title(voice(f"figures.class_confusion.{title}"))
         texts = [
             [((_count(v, cell) if v else "<1") if n else "", "") for v, n in zip(values, present, strict=True)]
             for values, present in zip(numbers, counts, strict=True)
         ]
         _cells(panel, strength, texts, 8.5 if cell > 24 else 7)
-        _label_classes(panel, () if column else labels, columns, upright)
-        sheet.text(panel.left + panel.width / 2, top + pitch - 4, voice("figures.predicted"))
-        sheet.text(
-            left - max(map(text_width, labels)) - 10,
-            top + 16 + tall / 2,
-            voice("figures.actual") * (not column),
-            rotation=90,
-        )
-    return sheet
+        panel.columns(columns, voice("figures.predicted"), turned=not upright)
+        panel.rows(labels, voice("figures.actual"), MUTED)
+    return plot
 
 
-def _label_classes(panel: Panel, rows: Sequence[str], columns: Sequence[str], upright: bool) -> None:
-    bottom = panel.top + panel.height
-    for index, label in enumerate(rows):
-        panel.sheet.text(panel.left - 4, panel.y_at(index) + 2.8, label, align="right", colour=MUTED)
-    for index, label in enumerate(columns):
-        if upright:
-            panel.sheet.text(panel.x_at(index), bottom + 10, label, colour=MUTED)
-        else:
-            panel.sheet.text(panel.x_at(index) + 2.8, bottom + 4, label, align="right", colour=MUTED, rotation=90)
-
-
-def headlines(voice: Canvas) -> Sheet | None:
+def headlines(voice: Canvas) -> Plot | None:
     e = voice.evaluation
     if len(e.models) < 2 or len(e.headline_metrics) < 2:
         return None
@@ -179,7 +155,12 @@ def headlines(voice: Canvas) -> Sheet | None:
         for id in e.headline_metrics
         if any(model.metrics[id].value is not None for model in e.models)
     ]
-    return forest_of_models(voice, columns) if columns else None
+    if not columns:
+        return None
+    plot = forest_of_models(voice, columns)
+    for panel in plot.panels:
+        panel.name = "metrics"
+    return plot
 
 
 FIGURES = (overview, confusions, class_confusion, headlines)

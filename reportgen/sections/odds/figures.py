@@ -3,10 +3,10 @@
 from reportgen.figures.canvas import Canvas
 from reportgen.figures.forest import Facet, forest_of_models
 from reportgen.figures.models import MOST_ROWS, with_pens
-from reportgen.figures.sheet import Sheet
+from reportgen.figures.plot import Plot
 
 
-def odds_ratios(voice: Canvas) -> Sheet | None:
+def odds_ratios(voice: Canvas) -> Plot | None:
     e = voice.evaluation
     if not any(model.odds for model in e.models):
         return None

@@ -9,12 +9,13 @@ from reportgen.figures.forest import ROW, Facet, forest
 from reportgen.figures.labels import shortened, text_width
 from reportgen.figures.layout import unit_square
 from reportgen.figures.models import MOST_ROWS, model_key, with_pens
-from reportgen.figures.sheet import Panel, Sheet
+from reportgen.figures.panel import Frame
+from reportgen.figures.plot import Plot
 from reportgen.figures.strips import draw_strips
-from reportgen.figures.style import GUIDE, INK, MUTED, KeyEntry, Pen
+from reportgen.figures.style import GUIDE, INK, MUTED, WIDEST_PANEL, KeyEntry, Pen
 
 
-def folds(voice: Canvas) -> Sheet | None:
+def folds(voice: Canvas) -> Plot | None:
     metric = voice.evaluation.primary_metric
     strips = [
         (model, line, values)
@@ -31,22 +32,20 @@ def folds(voice: Canvas) -> Sheet | None:
         return None
     curves = [(line, [fold.roc for fold in model.folds if fold.roc]) for model, line, _ in strips]
     with_roc = any(rocs for _, rocs in curves)
-    beside, height = with_roc and not voice.narrow, max(min(24, 170 / len(strips)), 11) * len(strips)
-    height = max(height, 140 if beside else 48) + 34
-    sheet = Sheet(voice.width, height + 174 * (with_roc and voice.narrow))
-    draw_strips(voice, sheet, (280 if beside else voice.width - 14, height), strips)
+    plot, height = Plot(voice), max(max(min(24, 170 / len(strips)), 11) * len(strips), 140 if with_roc else 48)
+    draw_strips(voice, plot, (288 if with_roc else WIDEST_PANEL, height + 34), strips)
     if with_roc:
-        panel = Panel(sheet, 332 if beside else 60, sheet.height - 168, 140, 140)
+        panel = plot.add(Frame(140, 140, 42), "fold_roc")
         unit_square(panel, voice("figures.fpr"), voice("figures.tpr"))
         panel.line([0, 1], [0, 1], GUIDE)
         for line, rocs in curves:
             points = np.array([point for roc in rocs for point in (*roc, (np.nan, np.nan))]).reshape(-1, 2)
             panel.line(points[:, 0], points[:, 1], Pen(line.colour, line.dashes, 0.5))
-        sheet.key[:0] = model_key((model, line) for model, line, _ in strips)
-    return sheet
+        plot.key[:0] = model_key((model, line) for model, line, _ in strips)
+    return plot
 
 
-def training(voice: Canvas) -> Sheet | None:
+def training(voice: Canvas) -> Plot | None:
     drawn = [(model, line, model.training) for model, line in with_pens(voice, MOST_ROWS) if model.training]
     if not drawn:
         return None
@@ -60,15 +59,15 @@ def training(voice: Canvas) -> Sheet | None:
         for id in voice.evaluation.headline_metrics
         if all(id in fit.metrics for _, _, fit in drawn)
     ]
-    sheet = forest(voice, [model.name for model, _, _ in drawn], [line.colour for _, line, _ in drawn], columns[:3])
-    sheet.key += [
+    plot = forest(voice, [model.name for model, _, _ in drawn], [line.colour for _, line, _ in drawn], columns[:3])
+    plot.key += [
         KeyEntry(voice("resampling.test"), Pen(INK), "dot"),
         KeyEntry(voice("resampling.train"), Pen(MUTED), "diamond"),
     ]
-    return sheet
+    return plot
 
 
-def bias_variance(voice: Canvas) -> Sheet | None:
+def bias_variance(voice: Canvas) -> Plot | None:
     drawn = [
         (m, line)
         for m, line in with_pens(voice, MOST_ROWS)
@@ -77,26 +76,25 @@ def bias_variance(voice: Canvas) -> Sheet | None:
     if not drawn:
         return None
     labels = shortened([model.name for model, _ in drawn], voice.width / 3.5)
-    left, sheet = max(map(text_width, labels)) + 10, Sheet(voice.width, (ROW + 6 * (len(drawn) < 9)) * len(drawn) + 34)
-    panel = Panel(sheet, left, 6, voice.width - left - 14, sheet.height - 34)
+    left, plot = max(map(text_width, labels)) + 10, Plot(voice)
+    panel = plot.add(Frame(WIDEST_PANEL - left - 14, (ROW + 6 * (len(drawn) < 9)) * len(drawn), left, 14))
     terms = [[model.metrics[id].value or 0.0 for id in ("bias", "variance")] for model, _ in drawn]
     squared = not voice.task.labels
     panel.x_axis(
         (0, max(map(sum if squared else max, terms)) * 1.04 or 1),
         voice(f"figures.bias_variance.{'squared' if squared else 'zero_one'}"),
     )
-    panel.y_range((len(drawn) - 0.5, -0.5))
-    for row, (label, (_, line), (bias, variance)) in enumerate(zip(labels, drawn, terms, strict=True)):
-        sheet.text(left - 6, panel.y_at(row) + 2.8, label, align="right")
+    panel.rows(labels)
+    for row, ((_, line), (bias, variance)) in enumerate(zip(drawn, terms, strict=True)):
         # Only squared loss adds up, so only its bars are stacked.
         panel.boxes(0, row - 0.34, bias, row + (0.34 if squared else 0), line.colour)
         panel.boxes(bias * squared, row - 0.34 * squared, bias * squared + variance, row + 0.34, line.colour, 0.35)
     colour = drawn[0][1].colour if len(drawn) == 1 else INK
-    sheet.key += [
+    plot.key += [
         KeyEntry(voice.name("bias"), Pen(colour), "box"),
         KeyEntry(voice.name("variance"), Pen(colour), "pale box"),
     ]
-    return sheet
+    return plot
 
 
 FIGURES = (

@@ -6,7 +6,8 @@ from reportgen.figures.canvas import Canvas, per_model
 from reportgen.figures.forest import Facet, forest
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_LINES, foremost_note, model_key, pen_of, with_pens
-from reportgen.figures.sheet import Panel, Sheet
+from reportgen.figures.panel import Panel
+from reportgen.figures.plot import Plot
 from reportgen.figures.style import GUIDE, KeyEntry
 from reportgen.language import digits
 from reportgen.results import Cloud
@@ -21,11 +22,13 @@ def _cloud(panel: Panel, cloud: Cloud, colour: str) -> None:
 
 
 @per_model
-def residuals(voice: Canvas) -> Sheet | None:
+def residuals(voice: Canvas) -> Plot | None:
     shown = voice.model
     if (errors := shown.residuals) is None:
         return None
-    sheet, (fit, by_prediction) = grid(voice, 2, 2, titled=True, left=48, most=118 if voice.narrow else 140)
+    plot, (fit, by_prediction) = grid(
+        voice, ("predicted", "residuals"), 2, titled=True, left=48, most=118 if voice.narrow else 140
+    )
     colour, words = pen_of(voice, shown.name).colour, "figures.residuals"
     fit.title(voice(f"{words}.fit"))
     by_prediction.title(voice(f"{words}.by_prediction"))
@@ -40,16 +43,16 @@ def residuals(voice: Canvas) -> Sheet | None:
     by_prediction.y_axis(padded([0, *(y for own in clouds for y in own.y)]), voice(f"{words}.residual"))
     _cloud(by_prediction, errors.residual_by_predicted, colour)
     by_prediction.line(by_prediction.x_limits, [0, 0], GUIDE)
-    return sheet
+    return plot
 
 
-def residual_spread(voice: Canvas) -> Sheet | None:
+def residual_spread(voice: Canvas) -> Plot | None:
     shown = voice.model
     if (errors := shown.residuals) is None:
         return None
-    sheet, (spread, normality) = grid(voice, 2, 2, 110, titled=True, left=48)
+    plot, (spread, normality) = grid(voice, ("residual_spread", "qq"), 2, 110, titled=True, left=48)
     colour, words = pen_of(voice, shown.name).colour, "figures.residuals"
-    sheet.note = foremost_note(voice, MOST_LINES)
+    plot.note = foremost_note(voice, MOST_LINES)
     spread.title(voice(f"{words}.spread"))
     normality.title(voice(f"{words}.qq"))
     drawn = [(model, line, model.residuals) for model, line in with_pens(voice, MOST_LINES) if model.residuals]
@@ -65,12 +68,12 @@ def residual_spread(voice: Canvas) -> Sheet | None:
     normality.line(z[[0, -1]], errors.mean + errors.sd * z[[0, -1]], GUIDE)
     if errors.sd:
         spread.line(errors.mean + errors.sd * z, np.exp(-z * z / 2) / (errors.sd * np.sqrt(2 * np.pi)), GUIDE)
-    sheet.key += [*model_key((model, line) for model, line, _ in drawn), KeyEntry(voice(f"{words}.guide"), GUIDE)]
-    return sheet
+    plot.key += [*model_key((model, line) for model, line, _ in drawn), KeyEntry(voice(f"{words}.guide"), GUIDE)]
+    return plot
 
 
 @per_model
-def by_target(voice: Canvas) -> Sheet | None:
+def by_target(voice: Canvas) -> Plot | None:
     shown = voice.model
     if not shown.residuals or not (ranges := shown.residuals.by_target):
         return None

@@ -7,8 +7,8 @@ from reportgen.figures.forest import ABSENT, ROW, Facet, draw_facet, forest, for
 from reportgen.figures.labels import shortened
 from reportgen.figures.layout import grid
 from reportgen.figures.models import MOST_PANELS, MOST_ROWS, pen_of
+from reportgen.figures.plot import Plot
 from reportgen.figures.risk import draw_risk_curves
-from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import INK, KeyEntry
 from reportgen.results import FactorEffect, Slice
 from reportgen.sections.selection import worst_first
@@ -22,7 +22,7 @@ def _labels(voice: Canvas, rows: Sequence[Slice | FactorEffect]) -> list[str]:
     return [f"{name}: {level}" for name, level in zip(names, levels, strict=True)]
 
 
-def slices(voice: Canvas) -> Sheet | None:
+def slices(voice: Canvas) -> Plot | None:
     e, metric = voice.evaluation, voice.evaluation.primary_metric
     rows, models = worst_first(e), voice.choices
     if not rows:
@@ -38,28 +38,26 @@ def slices(voice: Canvas) -> Sheet | None:
     own = Facet(
         voice.name(metric), [p.metrics.get(metric, ABSENT) for p in pieces], neutral=models[0].metrics[metric].value
     )
-    sheet, panels = forest_panels(voice, _labels(voice, shown), [own.title, against.title], 15 if lanes else ROW)
+    plot, panels = forest_panels(voice, _labels(voice, shown), [own.title, against.title], 15 if lanes else ROW)
     heights = [row_of[piece.column, piece.level] + lanes.get(piece.model, 0) for piece in pieces]
     for panel, facet in zip(panels, (own, against), strict=True):
         draw_facet(
             panel, facet, [pen_of(voice, p.model).colour for p in pieces], heights, [tags[p.model] for p in pieces]
         )
-    sheet.key += [KeyEntry(m.name, pen_of(voice, m.name), "dot", tags[m.name]) for m in models if lanes]
-    sheet.note = voice("figures.worst_only", count=len(shown)) if len(rows) > len(shown) else ""
-    return sheet
+    plot.key += [KeyEntry(m.name, pen_of(voice, m.name), "dot", tags[m.name]) for m in models if lanes]
+    plot.note = voice("figures.worst_only", count=len(shown)) if len(rows) > len(shown) else ""
+    return plot
 
 
-def slice_calibration(voice: Canvas) -> Sheet | None:
+def slice_calibration(voice: Canvas) -> Plot | None:
     e = voice.evaluation
     own = [piece for piece in worst_first(e) if piece.calibration]
     flagged = {(finding.column, finding.level) for finding in e.findings if finding.code == "miscalibrated"}
     telling = sorted(own, key=lambda piece: ((piece.column, piece.level) not in flagged, -piece.n))[:MOST_PANELS]
     if len(pieces := [piece for piece in own if piece in telling]) < 2:
         return None
-    sheet, panels = grid(
-        voice, len(pieces), 4 if voice.narrow or len(pieces) in (4, 7, 8) else 3, titled=True, left=34, most=120
-    )
-    titles = shortened([f"{piece.column}: {voice.level(piece.level)}" for piece in pieces], panels[0].width + 10)
+    plot, panels = grid(voice, len(pieces), 4 if len(pieces) in (4, 7, 8) else 3, titled=True, left=34, most=120)
+    titles = shortened([f"{piece.column}: {voice.level(piece.level)}" for piece in pieces], panels[0].frame.width + 10)
     tags = {model.name: voice.only_if_chosen(model) for model in voice.choices}
     for panel, title, piece in zip(panels, titles, pieces, strict=True):
         alike = [p for p in e.slices if (p.column, p.level) == (piece.column, piece.level) and p.model in tags]
@@ -67,15 +65,15 @@ def slice_calibration(voice: Canvas) -> Sheet | None:
         panel.title(title)
         x, y = (
             voice("figures.slice_calibration.x"),
-            voice("figures.slice_calibration.y") * (panel.left == panels[0].left),
+            voice("figures.slice_calibration.y") * any(panel is row[0] for row in plot.rows),
         )
         draw_risk_curves(panel, curves, x, y, bands=True, tags=[tags[p.model] for p in alike if p.calibration])
-    sheet.key += [KeyEntry(name, pen_of(voice, name), "line", tag) for name, tag in tags.items() if len(tags) > 1]
-    sheet.note = voice("figures.largest_only", count=len(pieces)) if len(own) > len(pieces) else ""
-    return sheet
+    plot.key += [KeyEntry(name, pen_of(voice, name), "line", tag) for name, tag in tags.items() if len(tags) > 1]
+    plot.note = voice("figures.largest_only", count=len(pieces)) if len(own) > len(pieces) else ""
+    return plot
 
 
-def factors(voice: Canvas) -> Sheet | None:
+def factors(voice: Canvas) -> Plot | None:
     every = voice.evaluation.factors
     telling = sorted(every, key=lambda effect: 2 if effect.p is None else effect.p)[:MOST_ROWS]
     if not (effects := [effect for effect in every if effect in telling]):
@@ -84,9 +82,9 @@ def factors(voice: Canvas) -> Sheet | None:
         Facet(voice("factors.crude"), [effect.odds_ratio for effect in effects], neutral=1, log=True),
         Facet(voice("factors.adjusted"), [effect.adjusted_odds_ratio for effect in effects], neutral=1, log=True),
     ]
-    sheet = forest(voice, _labels(voice, effects), [INK] * len(effects), columns)
-    sheet.note = voice("figures.most_telling", count=len(effects)) if len(every) > len(effects) else ""
-    return sheet
+    plot = forest(voice, _labels(voice, effects), [INK] * len(effects), columns)
+    plot.note = voice("figures.most_telling", count=len(effects)) if len(every) > len(effects) else ""
+    return plot
 
 
 FIGURES = (

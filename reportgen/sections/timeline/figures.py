@@ -5,14 +5,14 @@ import numpy as np
 from reportgen.figures.canvas import Canvas
 from reportgen.figures.layout import grid, padded
 from reportgen.figures.models import MOST_LINES, foremost_note, model_key, with_pens
-from reportgen.figures.sheet import Sheet
+from reportgen.figures.plot import Plot
 from reportgen.figures.style import INK, Pen
 
 _MOST_METRICS = 4
 _MOST_WITH_BANDS = 3
 
 
-def timeline(voice: Canvas) -> Sheet | None:
+def timeline(voice: Canvas) -> Plot | None:
     e = voice.evaluation
     names = sorted({stretch.period for stretch in e.timeline})
     drawn = [
@@ -23,7 +23,7 @@ def timeline(voice: Canvas) -> Sheet | None:
     first, place = drawn[0][2], {name: at for at, name in enumerate(names)}
     beneath = ["data.rows", *["history.prevalence"] * voice.task.positive_class, "timeline.shift"]
     metrics = list(first[0].metrics)[: _MOST_METRICS - len(beneath) % 2]
-    sheet, panels = grid(voice, len(metrics) + len(beneath), 2, 70, titled=True, left=40)
+    plot, panels = grid(voice, len(metrics) + len(beneath), 2, 70, titled=True, left=40)
     for panel, title in zip(panels, [*map(voice.name, metrics), *map(voice, beneath)], strict=True):
         panel.title(title)
         panel.x_axis(
@@ -42,8 +42,7 @@ def timeline(voice: Canvas) -> Sheet | None:
         panel.y_axis(limits := padded([*np.concatenate([own[1] for own in points]), *usual], 0.1))
         for (_, line, _), (x, value, low, high) in zip(drawn, points, strict=True):
             if len(drawn) <= _MOST_WITH_BANDS and (known := np.isfinite(low + high)).any():
-                outline = np.clip(np.r_[low[known], high[known][::-1]], *limits)
-                panel.fill([np.column_stack([np.r_[x[known], x[known][::-1]], outline])], line.colour, 0.14)
+                panel.band(x[known], low[known].clip(*limits), high[known].clip(*limits), line.colour)
             panel.line(x, value, line)
     data = np.array([(s.n, s.prevalence or 0) for s in first]).T
     for panel, values in zip(panels[len(metrics) : -1], data, strict=False):
@@ -52,9 +51,9 @@ def timeline(voice: Canvas) -> Sheet | None:
     panels[-1].y_axis((0, 1.15 * max(0.2, *(s.psi or 0 for *_, own in drawn for s in own))))
     for _, line, own in drawn:
         panels[-1].line([place[s.period] for s in own], [s.psi for s in own], line)
-    sheet.key += model_key((model, line) for model, line, _ in drawn)
-    sheet.note = foremost_note(voice, MOST_LINES)
-    return sheet
+    plot.key += model_key((model, line) for model, line, _ in drawn)
+    plot.note = foremost_note(voice, MOST_LINES)
+    return plot
 
 
 FIGURES = (timeline,)

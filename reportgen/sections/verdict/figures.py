@@ -6,13 +6,13 @@ from reportgen.figures.forest import ABSENT, MARGIN, Facet, draw_facet, forest_p
 from reportgen.figures.labels import shortened
 from reportgen.figures.layout import padded
 from reportgen.figures.models import MOST_LINES, foremost_note, pen_of, trivial_key
-from reportgen.figures.sheet import Sheet
+from reportgen.figures.plot import Plot
 from reportgen.figures.style import KeyEntry
 from reportgen.language import digits
 from reportgen.results import Estimate, Evaluation
 
 
-def decision(voice: Canvas) -> Sheet | None:
+def decision(voice: Canvas) -> Plot | None:
     e = voice.evaluation
     if len(e.models) == 1:
         return None if voice.task.positive_class else _alone(voice)
@@ -28,16 +28,16 @@ def decision(voice: Canvas) -> Sheet | None:
     facets = [facet for facet in facets if any(estimate.value is not None for estimate in facet.estimates)]
     if not facets:
         return None
-    sheet, panels = forest_panels(voice, names, [facet.title for facet in facets], 22 if len(names) < 5 else 12)
+    plot, panels = forest_panels(voice, names, [facet.title for facet in facets], 22 if len(names) < 5 else 12)
     for panel, facet in zip(panels, facets, strict=True):
         draw_facet(panel, facet, [pen_of(voice, name).colour for name in names])
     if facets[-1].margin is not None:
-        sheet.key.append(
+        plot.key.append(
             KeyEntry(voice("figures.differences.margin", margin=digits.plain(abs(facets[-1].margin))), MARGIN)
         )
     unadjusted = voice("figures.decision.unadjusted") * (len(e.models) > 2 and not rests_on_ranks(e))
-    sheet.note = voice("words.gap").join(filter(None, [unadjusted, foremost_note(voice, MOST_LINES)]))
-    return sheet
+    plot.note = voice("words.gap").join(filter(None, [unadjusted, foremost_note(voice, MOST_LINES)]))
+    return plot
 
 
 def rests_on_ranks(e: Evaluation) -> bool:
@@ -64,20 +64,20 @@ def _range(voice: Canvas, metric: str) -> tuple[float, float]:
     return record.range if record and voice.task.has_rows else (-float("inf"), float("inf"))
 
 
-def _alone(voice: Canvas) -> Sheet | None:
+def _alone(voice: Canvas) -> Plot | None:
     model = voice.evaluation.leader
     ids = [id for id in voice.evaluation.headline_metrics if model.metrics[id].value is not None]
     if not ids:
         return None
-    sheet, panels = forest_panels(voice, [""], list(map(voice.name, ids)), 18)
+    plot, panels = forest_panels(voice, [""], list(map(voice.name, ids)), 18)
     line = pen_of(voice, model.name)
     for panel, id in zip(panels, ids, strict=True):
         span, trivial = _range(voice, id), model.trivial.get(id)
         limits = padded(span, 0.02) if trivial is None and span[1] - span[0] < float("inf") else None
         draw_facet(panel, Facet("", [model.metrics[id]], [trivial], limits=limits, possible=span), [line.colour])
-    sheet.key += [KeyEntry(voice("figures.estimate_key"), line, "dot")]
-    sheet.key += [trivial_key(voice)] * any(model.trivial.get(id) is not None for id in ids)
-    return sheet
+    plot.key += [KeyEntry(voice("figures.estimate_key"), line, "dot")]
+    plot.key += [trivial_key(voice)] * any(model.trivial.get(id) is not None for id in ids)
+    return plot
 
 
 FIGURES = (decision,)

@@ -54,6 +54,14 @@ def test_a_figure_can_be_restyled_and_the_next_is_new():
     assert REPORT.figure("roc").axes[0].get_title() == "ROC"
 
 
+def test_a_figure_shows_in_a_notebook_and_takes_only_a_model_that_it_can_draw():
+    assert REPORT.figure("pr")._repr_png_().startswith(b"\x89PNG")
+    with pytest.raises(KeyError, match="not drawn for each model"):
+        REPORT.figure("roc", model="old")
+    three = reportgen.evaluate(Y, {"new": P, "old": Q, "worst": 1 - P}, by={"site": SITE})
+    assert legend(three.figure("slices", model="worst")) == ["new", "worst"]
+
+
 def test_ratios_stand_on_a_real_log_axis():
     axes = REPORT.figure("odds_ratios").axes[0]
     assert axes.get_xscale() == "log"

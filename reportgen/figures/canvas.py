@@ -27,7 +27,9 @@ class Canvas(Voice):
 
     @property
     def choices(self) -> Sequence[Model]:
-        return self.evaluation.pair if self.shared else self.evaluation.choices
+        """For export, the first model and this one, or else the one that the decision sets it against."""
+        e = self.evaluation
+        return e.choices if not self.shared else e.pair if self.model is e.focus else [e.focus, self.model]
 
     @property
     def alongside(self) -> list[Model]:

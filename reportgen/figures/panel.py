@@ -3,6 +3,7 @@
 Matplotlib's settings are global and the caller's. So none is changed, and every artist is told its whole look.
 """
 
+import io
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -16,7 +17,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator, NullLocator
-from matplotlib.transforms import offset_copy
+from matplotlib.transforms import Bbox, TransformedBbox, offset_copy
 
 from reportgen.figures.fonts import font
 from reportgen.figures.labels import shortened
@@ -27,6 +28,7 @@ type Limits = tuple[float, float]
 type Align = Literal["left", "center", "right"]
 
 POINTS_PER_INCH = 72
+_NOTEBOOK_DPI = 130
 _TICK_SIZE = 8
 _MARKERS = {"dot": "o", "ring": "o", "diamond": "D", "left": "<", "right": ">"}
 _FILLS, _LINES, _HOLLOW_MARKS, _DOTS = range(1, 5)
@@ -47,9 +49,16 @@ class Frame(NamedTuple):
         return self.left + self.width + self.right, self.top + self.height + self.bottom
 
 
-def blank_figure(width: float, height: float) -> Figure:
+class ShownFigure(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows other figures only once pyplot has drawn one."""
+        self.savefig(file := io.BytesIO(), format="png", dpi=_NOTEBOOK_DPI)
+        return file.getvalue()
+
+
+def blank_figure(width: float, height: float, dpi: float = POINTS_PER_INCH) -> Figure:
     size = width / POINTS_PER_INCH, height / POINTS_PER_INCH
-    figure = Figure(size, POINTS_PER_INCH, facecolor="white", edgecolor="none", frameon=False)
+    figure = ShownFigure(size, dpi, facecolor="white", edgecolor="none", frameon=False)
     figure.set_layout_engine("none")
     return figure
 
@@ -208,7 +217,8 @@ class Panel:
         """Centred on this height, and then shifted by some points."""
         if text:
             place = offset_copy(self.axes.transData, self.figure, shift[0], shift[1] - size / 3, "points")
-            lettered(self.axes.text(x, y, text, ha=align, transform=place, zorder=_DOTS), size, colour, bold)
+            drawn = lettered(self.axes.text(x, y, text, ha=align, transform=place, zorder=_DOTS), size, colour, bold)
+            self._clip_beyond(drawn, self.frame.right, size / 2)
 
     def _add(self, mark: Mark, pen: Pen, artist: Artist) -> None:
         artist.set_gid(self.attributes)
@@ -232,9 +242,13 @@ class Panel:
     def marks(self, x: Any, y: Any, mark: Mark, colour: str, size: float = 5.5, alpha: float | None = None) -> None:
         line = markers(x, y, mark, colour, size, alpha)
         self._add(mark, Pen(colour), line)
-        # A mark at the very end of an axis stays whole.
-        places = self.axes.transAxes.inverted().transform(self.axes.transData.transform(line.get_xydata()))
-        line.set_clip_on(bool((np.abs(places - 0.5) > 0.501).any()))
+        self._clip_beyond(line, size / 2 + 1, size / 2 + 1)
+
+    def _clip_beyond(self, artist: Artist, across: float, up: float) -> None:
+        """So many points outside the axes, so that what stands on their edge stays whole."""
+        x, y = across / self.frame.width, up / self.frame.height
+        artist.set_clip_box(TransformedBbox(Bbox.from_extents(-x, -y, 1 + x, 1 + y), self.axes.transAxes))
+        artist.set_clip_on(True)
 
     def fill(self, polygons: Any, colour: str, alpha: float | None = None) -> None:
         """Polygons with equally many corners, as one patch."""

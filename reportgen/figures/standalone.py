@@ -23,10 +23,10 @@ from reportgen.figures.style import INK, WIDE, KeyEntry
 
 FORMATS: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 """With the metadata that keeps their bytes repeatable."""
-_PRINT_DPI, _SCREEN_DPI = 300, 150
+PRINT_DPI = 300
 _LEAST_WIDTH = 252
 """A journal's column."""
-_MODELS_ACROSS = 3
+_MOST_WIDTH = 720
 _LINE = 13
 _HANDLE = 42
 _TRUE_TYPE = 42
@@ -63,13 +63,15 @@ class Standalone:
                 panel.title(model, *filter(None, [panel.axes.get_title()]))
         across = max(sum(panel.name == name for panel in row) for row in plots[0].rows)
         if len(panels) == len(kept):
-            across = 2 if len(kept) == 4 else min(len(kept), _MODELS_ACROSS)
+            across = 2 if len(kept) == 4 else min(len(kept), int(_MOST_WIDTH // panels[0].frame.outer[0]))
         width, height = _place(figure, panels, across)
         height += _LINE * math.ceil(len(panels) / across) * any(kept) + _add_legend(figure, _key(plots, panels), width)
         figure.set_size_inches(width / POINTS_PER_INCH, height / POINTS_PER_INCH)
-        figure.set(dpi=_SCREEN_DPI, frameon=True)
+        figure.set_frameon(True)
         plain(figure.patch)
-        figure.set_layout_engine(ConstrainedLayoutEngine(h_pad=0.04, w_pad=0.04, hspace=0.03, wspace=0.04))
+        figure.set_layout_engine(
+            ConstrainedLayoutEngine(h_pad=0.04, w_pad=0.04, hspace=0.03, wspace=0.04, compress=True)
+        )
         self.missing = _find_fonts(figure)
 
     def saved(self, format: str) -> bytes:
@@ -78,7 +80,7 @@ class Standalone:
             self.figure.findobj(Text) if format == "pdf" and matplotlib.rcParams["pdf.fonttype"] != _TRUE_TYPE else ()
         ):
             text.set_path_effects(_AS_OUTLINES)
-        self.figure.savefig(file, format=format, dpi=_PRINT_DPI, facecolor="white", metadata=FORMATS[format])
+        self.figure.savefig(file, format=format, dpi=PRINT_DPI, facecolor="white", metadata=FORMATS[format])
         # The next format can keep this layout.
         self.figure.set_layout_engine("none")
         return with_lasting_ids(file.getvalue().decode(), "own").encode() if format == "svg" else file.getvalue()
@@ -100,7 +102,7 @@ def _place(figure: Figure, panels: Sequence[Panel], across: int) -> tuple[float,
         if panel.frame.width == panel.frame.height:
             panel.axes.set_box_aspect(1)
     width, height = sum(panel.frame.outer[0] for panel in top), sum(panel.frame.outer[1] for panel in left)
-    return max(width, _LEAST_WIDTH), height * max(_LEAST_WIDTH / width, 1) + 6
+    return max(width, _LEAST_WIDTH), height * max(_LEAST_WIDTH / width, 1) + 10
 
 
 def _key(plots: Sequence[Plot], panels: Sequence[Panel]) -> list[KeyEntry]:

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from reportgen.language.printable import printable, unmarked
 from reportgen.language.voice import Voice
-from reportgen.results import Estimate, Evaluation, Model, Record, Slice, Tally, Test
+from reportgen.results import Estimate, Evaluation, LastValue, Model, Record, Slice, Tally, Test
 
 type Row = dict[str, Any]
 
@@ -96,7 +96,7 @@ def _of_model(e: Evaluation, m: Model) -> dict[str, Iterable[Row]]:
         "training_gaps": rows([m.training], "metrics"),
         "horizons": rows(forecast.horizons if forecast else ()),
         "series": rows(forecast.weakest_series if forecast else ()),
-        "last_value": rows([forecast and forecast.last_value]),
+        "last_value": rows([forecast and forecast.last_value and _beside_last_value(forecast.last_value)]),
         "cutoffs": rows(
             {"k": k, "metrics": {id: own[at] for id, own in cutoffs.metrics.items()}}
             for at, k in enumerate(cutoffs.k if cutoffs else ())
@@ -105,6 +105,10 @@ def _of_model(e: Evaluation, m: Model) -> dict[str, Iterable[Row]]:
         "examples": rows(m.examples),
         "broken_examples": rows(m.broken_examples),
     }
+
+
+def _beside_last_value(last: LastValue) -> Row:
+    return asdict(last) | {"value": last.value + (last.difference.value or 0), "last_value": last.value}
 
 
 def _history(e: Evaluation) -> Iterator[Row]:

@@ -12,9 +12,11 @@ from reportgen.render.gallery import Draw, figures_of
 from reportgen.render.running import SHARES
 from reportgen.results import Model
 
+_OF_A_PAIR = ("slices", "slice_calibration")
+
 
 def _drawn(voice: Voice, draw: Draw, models: Sequence[Model]) -> Standalone:
-    figure, several = blank_figure(1, 1), draw in PER_MODEL and len(voice.evaluation.models) > 1
+    figure, several = blank_figure(1, 1, standalone.PRINT_DPI), draw in PER_MODEL and len(voice.evaluation.models) > 1
     plots = {
         model.name * several: plot
         for model in (models if several else models[:1])
@@ -31,6 +33,8 @@ def figure_names(voice: Voice) -> dict[str, Draw]:
 
 def figure(voice: Voice, draw: Draw, name: str, model: Model | None = None) -> Standalone:
     """One that is drawn for each model shows the foremost side by side, unless a `model` is named."""
+    if model and draw not in PER_MODEL and name not in _OF_A_PAIR:
+        raise KeyError(f"The figure {name!r} is not drawn for each model. Leave out `model`.")
     drawn = _drawn(voice, draw, [model] if model else voice.evaluation.choices[:MOST_LINES])
     if name not in drawn.names:
         raise KeyError(f"That model has no figure {name!r}.")

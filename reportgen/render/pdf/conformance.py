@@ -28,10 +28,11 @@ _ACCESSIBLE = b"""\
 def repair(_: object, pdf: Any) -> None:
     """Change WeasyPrint's objects in place, just before they are written."""
     # WeasyPrint gives each element inside a link an annotation of its own, which must be in a Link too.
-    links = {own.reference for own in pdf.objects if isinstance(own, dict) and own.get("Subtype") == "/Link"}
-    pointers = {own.reference for own in pdf.objects if isinstance(own, dict) and own.get("Obj") in links}
-    for element in pdf.objects:
-        if isinstance(element, dict) and element.get("Type") == "/StructElem" and not pointers.isdisjoint(element["K"]):
+    records: list[Any] = [own for own in pdf.objects if isinstance(own, dict)]
+    links = {own.reference for own in records if own.get("Subtype") == "/Link"}
+    pointers = {own.reference for own in records if own.get("Obj") in links}
+    for element in records:
+        if element.get("Type") == "/StructElem" and not pointers.isdisjoint(element["K"]):
             element["S"] = "/Link"
     for stream in pdf.objects:
         entries = getattr(stream, "extra", {})

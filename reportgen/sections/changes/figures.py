@@ -29,7 +29,8 @@ def changes(voice: Canvas) -> Plot | None:
     )
     if whole and whole.difference and not e.ranking:
         labels, estimates = [voice("changes.all_rows"), *labels], [whole.difference, *estimates]
-    facet = Facet(voice.name(e.primary_metric), estimates, neutral=0)
+    pair = " − ".join(shortened([model, e.verdict.reference], 60))
+    facet = Facet(f"{voice.name(e.primary_metric, True)}: {pair}", estimates, neutral=0)
     return forest(voice, labels, [pen_of(voice, model).colour] * len(labels), [facet])
 
 

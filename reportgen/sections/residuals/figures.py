@@ -56,7 +56,7 @@ def residual_spread(voice: Canvas) -> Plot | None:
     spread.title(voice(f"{words}.spread"))
     normality.title(voice(f"{words}.qq"))
     drawn = [(model, line, model.residuals) for model, line in with_pens(voice, MOST_LINES) if model.residuals]
-    spread.x_axis(padded(errors.edges, 0.1), voice(f"{words}.residual"))
+    spread.x_axis(padded([edge for *_, own in drawn for edge in own.edges], 0.1), voice(f"{words}.residual"))
     spread.y_axis((0, max(max(own.density) for _, _, own in drawn) * 1.08), voice(f"{words}.density"), {})
     normality.x_axis(padded(errors.normal_quantiles), voice(f"{words}.normal"))
     normality.y_axis(padded(value for _, _, own in drawn for value in own.quantiles), voice(f"{words}.residual"))

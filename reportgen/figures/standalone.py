@@ -99,7 +99,8 @@ def _place(figure: Figure, panels: Sequence[Panel], across: int) -> tuple[float,
         panel.axes.set_in_layout(True)
         if panel.gutter:
             panel.axes.yaxis.set_visible(False)
-        if panel.frame.width == panel.frame.height:
+        # Of several, constrained layout would cut the titles.
+        if len(panels) == 1 and panel.frame.width == panel.frame.height:
             panel.axes.set_box_aspect(1)
     width, height = sum(panel.frame.outer[0] for panel in top), sum(panel.frame.outer[1] for panel in left)
     return max(width, _LEAST_WIDTH), height * max(_LEAST_WIDTH / width, 1) + 10

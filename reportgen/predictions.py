@@ -110,6 +110,8 @@ class Rows:
     """(n, measures): how well each graded item or each query was answered."""
     by_chance: Array | None = None
     """The same for a query's results in random order."""
+    by_run: Array | None = None
+    """(n, runs, measures): the same in each run of the model, with NaN for unknown."""
     by_cutoff: Array | None = None
     """(n, metrics, cut-offs), as `Predictions.cutoffs` names them."""
     summary: Summary | None = None

@@ -4,53 +4,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.analysis.comparison import aligned, shared_rows
-from reportgen.analysis.folds import fold_results
+from reportgen.analysis.design import Differences
 from reportgen.analysis.judged import Judged
-from reportgen.analysis.significance import comparisons
 from reportgen.analysis.size import FOR_A_FINDING
 from reportgen.analysis.study import Study
 from reportgen.metrics.record import Metric
-from reportgen.predictions import Array
 from reportgen.results import Contrast, Estimate, Evaluation, Model, replace
-from reportgen.results.base import deciding_test
 from reportgen.stats.paired import holm
 
 FEWEST_TO_TEST = 5
 """Rows or groups: fewer say too little about their own spread."""
 
 
-def on_shared(model: Judged, reference: Judged, rows: Array | None = None) -> tuple[Judged, Judged] | None:
-    """Both on the cases that they share, or on those among some of the model's rows."""
-    if aligned(model, reference):
-        return (model, reference) if rows is None else (model.on(rows), reference.on(rows))
-    if (shared := shared_rows(model, reference)) is None:
-        return None
-    kept = np.isin(shared[0], shared[0] if rows is None else rows)
-    return (model.on(shared[0][kept]), reference.on(shared[1][kept])) if kept.any() else None
-
-
-def change(model: Judged, reference: Judged, metric: Metric, by_fold: bool) -> Contrast:
-    """The value is that of the pooled rows, and the interval reaches it."""
-    own, other = (metric.point(judged.sample) for judged in (model, reference))
+def change(model: Judged, reference: Judged, metric: Metric, by_fold: bool = True) -> Contrast:
+    """The value is the gap between the two models' own, and the interval reaches it."""
+    own, other = (judged.point(metric) for judged in (model, reference))
     if own.value is None or other.value is None or not np.isfinite([own.value, other.value]).all():
         return Contrast(metric.id, Estimate(None, reason=own.reason or other.reason or "no_paired_test"))
-    value = own.value - other.value
-    if _support(model, metric) < FEWEST_TO_TEST:
+    value, differences = own.value - other.value, Differences(metric)
+    if _support(model.as_given, metric) < FEWEST_TO_TEST:
         return Contrast(metric.id, Estimate(value, reason="too_few_rows"))
-    folds = {
-        judged.name: fold_results(judged, [metric], curves=False) if by_fold else [] for judged in (model, reference)
-    }
-    test = deciding_test(comparisons([model, reference], folds, [metric]), set(folds), metric.id, 2)
-    found = (test and test.difference) or Estimate(None, reason="no_paired_test")
-    if test is None or found.low is None or found.high is None:
-        return Contrast(metric.id, Estimate(value, reason=found.reason))
-    agreed = (found.value or 0) * value >= 0
-    return Contrast(
-        metric.id,
-        Estimate(value, min(found.low, value), max(found.high, value), found.method),
-        test.p if agreed else 1.0,
-    )
+    gap = (differences.of if by_fold else differences.on_rows)(model, reference)
+    if gap is None or not gap.tested:
+        return Contrast(metric.id, Estimate(value, reason=(gap and gap.reason) or "no_paired_test"))
+    low, high = gap.interval(model.sample.context.confidence)
+    estimate = Estimate(value, min(low, value), max(high, value), "paired_influence")
+    return Contrast(metric.id, estimate, gap.p if gap.value * value >= 0 else 1.0)
 
 
 def _support(model: Judged, metric: Metric) -> float:

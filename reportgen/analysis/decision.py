@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from reportgen.analysis.significance import ALL_PAIRS_UP_TO
-from reportgen.analysis.verdict import best_first, contenders
+from reportgen.analysis.comparison import ALL_PAIRS_UP_TO
+from reportgen.analysis.verdict import against, contenders
 from reportgen.results import Evaluation, replace
 
 type Obstacle = Literal["gate", "no_skill", "baseline"]
@@ -16,7 +16,7 @@ def has_baseline(e: Evaluation) -> bool:
 
 def candidates(e: Evaluation) -> list[str]:
     """Best first. One that the fitting test puts ahead of the reference comes before one that only the pool does."""
-    names = [model.name for model in best_first(e.models, e.primary_metric, e.verdict.direction, e.ranking)]
+    names = [model.name for model in e.best_first]
     ahead = {standing.model for standing in e.verdict.standings if standing.outcome == "better"}
     return sorted(
         (n for n in names if not (has_baseline(e) and n == e.settings.baseline)), key=lambda n: n not in ahead
@@ -42,8 +42,15 @@ def obstacle(e: Evaluation, model: str) -> Obstacle | None:
     return None if fit else "baseline"
 
 
+def _is_beaten(e: Evaluation, model: str, rivals: list[str]) -> bool:
+    tests = [test for test in e.tests if test.decides and model in test.models]
+    how = e.primary_metric, len(e.models), 1 if e.verdict.direction == "higher" else -1, 1 - e.settings.confidence
+    return any(against(tests, model, rival, *how)[1] == "worse" for rival in rivals if rival != model)
+
+
 def decided(e: Evaluation) -> Evaluation:
-    recommended = next((name for name in candidates(e) if obstacle(e, name) is None), None)
+    fit = [name for name in candidates(e) if obstacle(e, name) is None]
+    recommended = next((name for name in fit if not _is_beaten(e, name, fit)), next(iter(fit), None))
     return replace(e, verdict=replace(e.verdict, recommended=recommended))
 
 
@@ -51,7 +58,7 @@ def with_decision(e: Evaluation) -> Evaluation:
     """A stored report that has no decision gets the one that its own tests, findings and gates give."""
     if e.verdict.contenders:
         return e
-    names = [model.name for model in best_first(e.models, e.primary_metric, e.verdict.direction, e.ranking)]
+    names = [model.name for model in e.best_first]
     sign = 1 if e.verdict.direction == "higher" else -1
     rivals = contenders(names, e.tests, e.primary_metric, sign, 1 - e.settings.confidence)
     return decided(replace(e, verdict=replace(e.verdict, contenders=rivals)))

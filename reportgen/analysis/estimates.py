@@ -7,8 +7,15 @@ import numpy as np
 
 from reportgen.predictions import Array
 from reportgen.results import Estimate, replace
+from reportgen.stats.difference import Difference
 from reportgen.stats.intervals import difference_interval
 from reportgen.stats.weighting import critical_value, two_sided_p
+
+
+def as_estimate(gap: Difference, confidence: float, method: str) -> Estimate:
+    if not gap.tested:
+        return Estimate(gap.value, reason=gap.reason or "no_variation")
+    return Estimate(gap.value, *gap.interval(confidence), method)
 
 
 def unpaired_difference(first: Estimate, second: Estimate) -> Estimate:
@@ -58,7 +65,16 @@ def widened(estimate: Estimate, other: Estimate) -> Estimate:
     return replace(estimate, low=min(estimate.low, other.low), high=max(estimate.high, other.high))
 
 
-def jointly(confidence: float, claims: int, *, one_sided: bool = False) -> float:
+def stretched(estimate: Estimate, factor: float, added: float, span: tuple[float, float]) -> Estimate:
+    """With each end `factor` times as far away, and further by an independent error that reaches `added`."""
+    value = estimate.value
+    if value is None or estimate.low is None or estimate.high is None or math.isinf(value):
+        return estimate
+    below, above = (math.hypot(factor * (end - value), added) for end in (estimate.low, estimate.high))
+    return replace(estimate, low=max(value - below, span[0]), high=min(value + above, span[1]))
+
+
+def bonferroni_level(confidence: float, claims: int, *, one_sided: bool = False) -> float:
     """The level at which each of several intervals must hold, for all to hold at once (Bonferroni)."""
     return max(confidence, 1 - (1 - confidence) * (1 + one_sided) / max(claims, 1))
 

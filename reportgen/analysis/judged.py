@@ -1,22 +1,31 @@
 """A model made ready for analysis: its rows have predicted labels, and each case counts once."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
-from reportgen.analysis.estimates import widened
+from reportgen.analysis.estimates import stretched, weighted_mean, widened
+from reportgen.analysis.resampling import Key, blocks, test_to_train
 from reportgen.analysis.tuning import tuner
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import BinarySample, Context, ManyClassSample, Sample
 from reportgen.options import Options
 from reportgen.predictions import Array, ModelPredictions, Predictions, Rows
-from reportgen.results import Estimate, Metrics, ThresholdRule
+from reportgen.results import Design, Estimate, Fold, Metrics, ThresholdRule
+from reportgen.results import replace as replace_fields
+from reportgen.stats.buckets import weighting_of
 from reportgen.stats.codes import rows_by_code
+from reportgen.stats.difference import Component, Source, of_mean
 from reportgen.stats.parallel import THREADS, spread
+from reportgen.stats.persistence import Steps
+from reportgen.stats.runs import run_means
 from reportgen.stats.undefined import Undefined
+from reportgen.stats.weighting import Weighting, critical_value
 from reportgen.tasks import task_of
 from reportgen.tasks.binary import BINARY
 from reportgen.tasks.record import Task
@@ -24,12 +33,40 @@ from reportgen.threshold_rules import Aim
 
 _RESAMPLE_PARTS_BELOW = 1000
 _MOST_ROWS_TO_EXPAND = 1_000_000
+_REFITTED = ("k_fold", "repeated_k_fold")
 _CROSS_FITTED = ("youden", "tuned")
 type Choice = float | Aim | None
 _USUAL_THRESHOLDS = {"probability": 0.5, "margin": 0.0}
 
 
-@dataclass(frozen=True)
+class Grouping(NamedTuple):
+    """A way in which rows hang together."""
+
+    source: Source
+    blocks: int = 0
+    """Of time."""
+    by_case: bool = False
+    """Whether the repeats of a case are one unit."""
+
+
+class Dependence(NamedTuple):
+    """Of dated rows: into how many blocks their steps fall, if they hang together in time, and whether series do."""
+
+    steps: Steps | None = None
+    blocks: int = 0
+    by_series: bool = False
+
+    def or_that_of(self, other: Dependence) -> Dependence:
+        """The longer blocks of the two."""
+        blocks = min(filter(None, (self.blocks, other.blocks)), default=0)
+        return Dependence(self.steps, blocks, self.by_series or other.by_series)
+
+    @property
+    def groupings(self) -> list[Grouping]:
+        return [*[Grouping("time", self.blocks)] * bool(self.blocks), *[Grouping("series")] * self.by_series]
+
+
+@dataclass(frozen=True, eq=False)
 class Judged:
     task: Task
     source: ModelPredictions
@@ -44,8 +81,10 @@ class Judged:
     """Where the threshold was tuned on these rows: the same rows, each labelled at one chosen without it."""
     also: tuple[Judged, ...] = ()
     """Where dated rows were put into blocks: the rows as given, and any other way to group them."""
-
     views: Mapping[str, Judged] = field(default_factory=dict)
+    design: Design = "single"
+    dependence: Dependence = field(default_factory=Dependence)
+    """What its pairs must allow for. Its own intervals may need less."""
 
     def view(self, name: str) -> Judged:
         """Rows in memory serve every purpose. Reduced ones have a table for each."""
@@ -55,19 +94,35 @@ class Judged:
     def as_given(self) -> Judged:
         return self.also[0] if self.also else self
 
-    def in_blocks(self, block_of_steps: Array) -> Judged:
-        """Reduced rows with blocks of time as their buckets."""
-        if (summary := self.rows.summary) is None or summary.steps is None:
-            return self
-        blocks = summary.steps._replace(buckets=block_of_steps[summary.steps.buckets], groups=1)
-        rows = replace(self.rows, summary=replace(summary, buckets=blocks))
-        views = {name: view.in_blocks(block_of_steps) for name, view in self.views.items()}
-        return replace(self, rows=rows, sample=self.sample.on(rows), also=(self,), views=views)
+    def depending(self, dependence: Dependence) -> Judged:
+        views = {name: view.depending(dependence) for name, view in self.views.items()}
+        held_out = self.held_out and self.held_out.depending(dependence)
+        return replace(self, dependence=dependence, views=views, held_out=held_out)
 
-    def grouped(self, groups: Array) -> Judged:
-        sample = self.sample.on(replace(self.sample.rows, groups=groups))
-        held_out = self.held_out and self.held_out.grouped(groups)
-        return replace(self, rows=replace(self.rows, groups=groups), sample=sample, held_out=held_out)
+    def grouped(self, way: Grouping) -> Judged:
+        rows, own = self._regrouped(self.rows, way), self.sample.on(self._regrouped(self.sample.rows, way))
+        views = {name: replace(view.grouped(way), also=(view,)) for name, view in self.views.items()}
+        held_out = self.held_out and replace(self.held_out.grouped(way), also=(self.held_out,))
+        return replace(self, rows=rows, sample=own, held_out=held_out, views=views)
+
+    def weighting_by(self, way: Grouping) -> Weighting:
+        """With units that are the same for every model of these cases."""
+        if way.source in ("time", "series"):
+            return self.sample.once(_weighting_by, way, model=self)
+        own = self.sample.weighting
+        return self.sample.once(_by_case) if way.by_case and not own.grouped else own.for_pairs
+
+    def _regrouped(self, rows: Rows, way: Grouping) -> Rows:
+        if way.source == "series":
+            return replace(rows, groups=rows.series.codes + 1) if rows.series else rows
+        assert self.dependence.steps is not None
+        blocks = self.dependence.steps.merged(way.blocks)
+        if rows.summary is None:
+            return replace(rows, groups=blocks.codes(np.asarray(rows.times)))
+        if (steps := rows.summary.steps) is None:
+            return rows
+        buckets = steps._replace(buckets=blocks.codes(steps.buckets), groups=1)
+        return replace(rows, summary=replace(rows.summary, buckets=buckets))
 
     @property
     def name(self) -> str:
@@ -78,6 +133,80 @@ class Judged:
         if self.rows.repeats is None:
             return []
         return [self.sample.on(self.rows[rows]) for rows in rows_by_code(self.rows.repeats.codes).values()]
+
+    @cached_property
+    def blocks(self) -> dict[Key, Array]:
+        """The rows of each repeat and fold. Those of several data sets belong to each of them."""
+        return {} if self.design == "leave_one_out" or self.datasets else blocks(self.rows.repeats, self.rows.folds)
+
+    @cached_property
+    def test_to_train(self) -> float | None:
+        """None unless it was refitted for other test rows."""
+        return test_to_train(self.rows, list(self.blocks), self.sample.weighting.n, self.source.training)
+
+    @cached_property
+    def _members(self) -> dict[str, Array]:
+        datasets = self.rows.datasets
+        members = rows_by_code(datasets.codes) if datasets else {}
+        return {datasets.levels[code]: rows for code, rows in members.items()} if datasets and len(members) > 1 else {}
+
+    @cached_property
+    def datasets(self) -> dict[str, Judged]:
+        """The model on each, where there are several."""
+        alone = replace(self, also=(), held_out=None)
+        return {name: alone.on(rows) for name, rows in self._members.items()}
+
+    def datasets_with(self, metric: Metric) -> list[str]:
+        return [name for name, part in self.datasets.items() if _is_finite(part.point(metric).value)]
+
+    @cached_property
+    def _fold_values(self) -> dict[str, dict[Key, float]]:
+        return {}
+
+    def keep_folds(self, folds: Sequence[Fold]) -> None:
+        for id in folds[0].metrics if folds else ():
+            values = {(fold.repeat, fold.fold): fold.metrics[id].value for fold in folds}
+            self._fold_values[id] = {key: value for key, value in values.items() if _is_finite(value)}
+
+    def fold_values(self, metric: Metric) -> dict[Key, float]:
+        """Without the folds in which it is undefined."""
+        if metric.id not in self._fold_values and not metric.across_repeats:
+            parts = {key: metric.point(self.sample.on(self.rows[rows])) for key, rows in self.blocks.items()}
+            self.keep_folds([Fold(*key, 0, {metric.id: point}) for key, point in parts.items()])
+        return self._fold_values.get(metric.id, {})
+
+    def influence(self, metric: Metric, datasets: Sequence[str] = ()) -> Array:
+        """Of each row on the metric or, given `datasets`, on its mean over those."""
+        if not datasets:
+            return metric.influence_on(self.sample).per_row()
+        values = np.zeros(len(self.rows))
+        for name in datasets:
+            part = self.datasets[name].sample
+            # Centred on their own mean, the values of a small data set lack one row's worth of spread.
+            n = part.weighting.n
+            values[self._members[name]] = metric.influence_on(part).per_row() * math.sqrt(n / max(n - 1, 1))
+        return values / len(datasets)
+
+    def between_runs(self, metric: Metric) -> Component | None:
+        """What training again would add to the variance of its mean over runs."""
+        values, explained = self._run_values(metric)
+        if len(values) < 2 or not np.isfinite(values).all():
+            return None
+        found = of_mean("runs", values)
+        variance = found.variance - explained / len(values)
+        return found._replace(variance=variance) if variance > 0 else None
+
+    def _run_values(self, metric: Metric) -> tuple[Array, float]:
+        """Each run's value, and how much of their variance the items' own noise explains."""
+        if self.datasets:
+            parts = [self.datasets[name]._run_values(metric) for name in self.datasets_with(metric)]
+            if len({len(values) for values, _ in parts}) != 1:
+                return np.empty(0), 0.0
+            return np.mean([values for values, _ in parts], axis=0), sum(own for _, own in parts) / len(parts) ** 2
+        if self.rows.by_run is not None:
+            return run_means(self.rows.by_run[:, :, list(self.task.metrics).index(metric.id)], self.sample.weighting)
+        runs = self.repeats if self.test_to_train is None and not (metric.pooled or metric.across_repeats) else []
+        return np.array([metric.point(run).value for run in runs], float), 0.0
 
     def on(self, index: Array, *, scores: bool = True) -> Judged:
         """The same model on some of its rows."""
@@ -103,31 +232,68 @@ class Judged:
         )
 
     def working(self, metric: Metric) -> dict[str, float]:
-        """The formula's numbers. Under repeats they are pooled, and so come with the value that they give."""
-        pooled = {"pooled": metric.value(self.sample)} if len(self.repeats) > 1 else {}
+        """The formula's numbers. Where they are pooled over repeats or data sets, with the value that they give."""
+        pooled = {"pooled": metric.value(self.sample)} if len(self.repeats) > 1 or self.datasets else {}
         return metric.working(self.sample) | pooled
 
-    def estimate(self, metric: Metric, confidence: float | None = None) -> Estimate:
-        own = self._over_repeats(metric, self.sample.at_confidence(confidence) if confidence else self.sample)
-        for twin in (*self.also, *([self.held_out] if self.held_out and metric.needs == "labels" else ())):
-            own = widened(own, twin.estimate(metric, confidence))
-        return own
-
-    def _over_repeats(self, metric: Metric, sample: Sample) -> Estimate:
-        """The mean of the repeats' values, with the interval of one repeat's worth of rows."""
-        pooled = metric.estimate(sample)
-        if pooled.value is None or len(self.repeats) < 2 or metric.pooled:
+    def point(self, metric: Metric) -> Estimate:
+        """The mean over its data sets or its repeats, which each count the same."""
+        pooled = metric.point(self.sample)
+        if pooled.value is None or metric.pooled or metric.across_repeats:
             return pooled
-        values = [value for repeat in self.repeats if (value := metric.point(repeat).value) is not None]
-        if not values:
-            return metric.point(self.repeats[0])
-        mean = float(np.mean(values))
+        parts = [self.datasets[name].point(metric) for name in self.datasets_with(metric)]
+        parts = parts or ([metric.point(repeat) for repeat in self.repeats] if len(self.repeats) > 1 else [])
+        values = [part.value for part in parts if part.value is not None]
+        return Estimate(float(np.mean(values))) if values else parts[0] if parts else pooled
+
+    def trivial_value(self, metric: Metric) -> float | None:
+        names = () if metric.pooled else self.datasets_with(metric)
+        values = [own for name in names if (own := metric.trivial_value(self.datasets[name].sample)) is not None]
+        return float(np.mean(values)) if values else metric.trivial_value(self.sample)
+
+    def estimate(self, metric: Metric, confidence: float | None = None) -> Estimate:
+        confidence = confidence or self.sample.context.confidence
+        own = self._sampled(metric, confidence)
+        for twin in (*self.also, *([self.held_out] if self.held_out and metric.needs == "labels" else ())):
+            own = widened(own, twin._sampled(metric, confidence))
+        # Each fold's rows helped to fit the others' models, which makes out-of-fold errors alike.
+        refitted = self.design in _REFITTED and not metric.across_repeats
+        runs = self.as_given.between_runs(metric) if own.low is not None else None
+        if not (refitted or runs):
+            return own
+        added = critical_value(confidence, runs.df) * math.sqrt(runs.variance) if runs else 0.0
+        return stretched(own, math.sqrt(2) if refitted else 1, added, metric.range)
+
+    def _sampled(self, metric: Metric, confidence: float) -> Estimate:
+        """With the chance of the rows alone: of each data set's, and under repeats of one repeat's worth."""
+        mean = self.point(metric)
+        if mean.value is None:
+            return mean
+        if not (metric.pooled or metric.across_repeats) and (names := self.datasets_with(metric)):
+            parts = [self.datasets[name]._sampled(metric, confidence) for name in names]
+            if any(part.low is not None for part in parts):
+                return replace_fields(weighted_mean(parts, [1] * len(parts)), value=mean.value, method="over_datasets")
+        pooled = metric.estimate(self.sample.at_confidence(confidence))
+        if pooled.value == mean.value or pooled.value is None:
+            return pooled
         if pooled.low is None or pooled.high is None:
-            return Estimate(mean, reason=pooled.reason)
+            return Estimate(mean.value, reason=pooled.reason)
         # Where noise biases a metric, as it does ECE, each repeat is further off than the pool: keep both in reach.
-        shift = mean - pooled.value
+        shift = mean.value - pooled.value
         low, high = metric.within_range(pooled.low + min(shift, 0)), metric.within_range(pooled.high + max(shift, 0))
-        return Estimate(mean, low, high, pooled.method)
+        return Estimate(mean.value, low, high, pooled.method)
+
+
+def _is_finite(value: float | None) -> TypeGuard[float]:
+    return value is not None and math.isfinite(value)
+
+
+def _weighting_by(sample: Sample, way: Grouping, model: Judged) -> Weighting:
+    return weighting_of(model._regrouped(sample.rows, way))
+
+
+def _by_case(sample: Sample) -> Weighting:
+    return replace(sample.weighting, groups=sample.rows.cases)
 
 
 def over_models[R](work: Callable[[Judged], R], models: Sequence[Judged]) -> list[R]:
@@ -197,7 +363,8 @@ def _judge(
     fitted = None if training is None else kind(_each_case_once(training), context)
 
     def judged(rows: Rows, twin: Judged | None = None) -> Judged:
-        return Judged(task, model, rows, kind(_each_case_once(rows), context), fitted, threshold, rule, aim, twin)
+        sample = kind(_each_case_once(rows), context)
+        return Judged(task, model, rows, sample, fitted, threshold, rule, aim, twin, design=predictions.design)
 
     twin = None if held_out is None else judged(replace(model.rows, predicted=held_out))
     views = {name: judged(_labelled(rows, threshold)) for name, rows in model.views.items()}

@@ -30,7 +30,9 @@ def risk_curve(sample: BinarySample, points: int = 40) -> RiskCurve:
     filled = np.flatnonzero(masses.sum(axis=1))
     mass, positives, expected = masses.sum(axis=1)[filled], masses[filled, 1], sums.sum(axis=1)[filled]
     worth = (
-        weighting.worth(Influence(lambda: (sample.truth - sample.scores) / weighting.total)) if weighting.df >= 1 else 0
+        weighting.inverse_design_effect(Influence(lambda: (sample.truth - sample.scores) / weighting.total))
+        if weighting.df >= 1
+        else 0
     )
     # Bins weigh by the information that they hold, which for a rare outcome is the number expected.
     information = np.maximum(expected * (1 - expected / mass), 1e-12 * mass)

@@ -1,34 +1,70 @@
 """Whether a model knows anything, by a test that chance cannot win."""
 
+import math
 from collections.abc import Callable, Sequence
-from functools import reduce
+from dataclasses import replace
 
-from reportgen.analysis.comparison import tests_of
-from reportgen.analysis.estimates import excludes, jointly, widened
-from reportgen.analysis.judged import Judged
+from reportgen.analysis.design import Differences
+from reportgen.analysis.estimates import as_estimate, bonferroni_level, excludes
+from reportgen.analysis.judged import Dependence, Judged
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import Sample
 from reportgen.results import Design, Estimate, Skill
+from reportgen.stats.difference import Component, Difference
+
+_FEWEST_STEPS = 4
 
 
 def skill(model: Judged, primary: Metric, design: Design, models: int) -> Skill | None:
     """None where the truth does not vary, so that there is nothing to know. Of many coins, one would pass alone."""
     sample, usable = model.sample, _usable(model, primary, design)
-    confidence = jointly(sample.context.confidence, models, one_sided=True)
+    confidence = bonferroni_level(sample.context.confidence, models, one_sided=True)
     if not usable or not sample.has_trivial or (not model.task.of_items and (sample.truth == sample.truth[0]).all()):
         return None
     metric = next((metric for metric in usable if metric.defined(sample)), usable[-1])
+    if 0 < model.dependence.blocks < _FEWEST_STEPS:
+        # So few dates say nothing of other dates, and the question is then whether it knew anything on these.
+        model = model.as_given
     if metric.chance is not None:
         return _judged(metric, model.estimate(metric, confidence), metric.chance)
     return _judged(metric, gap_from(model, metric, metric.trivial_sample, confidence), 0.0)
 
 
 def gap_from(model: Judged, metric: Metric, rival: Callable[[Sample], Sample], confidence: float) -> Estimate:
-    """The paired difference from predictions that are made from the sample itself."""
-    pairs = [
-        ([model.name, ""], own.sample.at_confidence(confidence), rival(own.sample)) for own in (model, *model.also)
-    ]
-    return reduce(widened, (tests_of(metric, [pair])[0].difference or Estimate(None) for pair in pairs))
+    """The paired difference from predictions that are made from the sample itself, on the model's own units."""
+
+    base = metric.value(rival(model.sample))
+    of_losses = metric.direction == "lower" and base > 0 and metric.value(model.sample) > 0
+
+    def of(own: Judged) -> Difference:
+        theirs = rival(own.sample)
+        if not of_losses:
+            pair = (
+                replace(own, rows=s.rows, sample=s, also=(), held_out=None, dependence=Dependence())
+                for s in (own.sample, theirs)
+            )
+            return Differences(metric).on_rows(*pair) or Difference(0.0, reason="no_paired_test")
+        return _log_ratio(metric, own.sample, theirs)
+
+    gaps = [of(own) for own in (model, *model.also)]
+    gap = replace(gaps[0], also=tuple(gaps[1:]))
+    estimate = as_estimate(gap, confidence, "paired_influence")
+    if not of_losses:
+        return estimate
+    value, low, high = (
+        None if end is None else base * math.expm1(min(end, 50))
+        for end in (estimate.value, estimate.low, estimate.high)
+    )
+    return Estimate(value, low, high, estimate.method, estimate.reason)
+
+
+def _log_ratio(metric: Metric, own: Sample, theirs: Sample) -> Difference:
+    """Of two losses. Their plain difference is swayed by the largest truths, which only the trivial model misses."""
+    weighting = own.weighting.for_pairs
+    a, b = (weighting.unit_sums(metric.influence_on(s).per_row()) / metric.value(s) for s in (own, theirs))
+    component = Component("rows", weighting.variance_of_sums(a - b), max(min(weighting.df, weighting.n - 1), 1))
+    value = math.log(metric.value(own) / metric.value(theirs))
+    return Difference(value, (component,)) if own.weighting.df >= 1 else Difference(value, reason="one_unit")
 
 
 def _usable(model: Judged, primary: Metric, design: Design) -> Sequence[Metric]:

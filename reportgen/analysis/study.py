@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from reportgen.analysis import benchmark
+from reportgen.analysis import benchmark, datasets
+from reportgen.analysis.comparison import cochran, other_tests, pairs_of, tests_of, with_holm
 from reportgen.analysis.folds import fold_results
 from reportgen.analysis.judged import Judged, held_out_points, judge_all, over_models
 from reportgen.analysis.persistence import allowing_for_time
@@ -12,14 +13,14 @@ from reportgen.analysis.plain_rows import keeping_only_for_pairs
 from reportgen.analysis.provenance import created, versions
 from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.settings import context_of, key_metrics, settings_of
-from reportgen.analysis.significance import comparisons, with_detectable
 from reportgen.analysis.skill import skill
-from reportgen.analysis.verdict import Compared, best_first, verdict
+from reportgen.analysis.verdict import Compared, in_order, verdict
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import Sample
 from reportgen.options import Options
 from reportgen.predictions import Predictions
-from reportgen.results import SCHEMA_VERSION, Evaluation, Model, Presentation, Settings, replace
+from reportgen.results import SCHEMA_VERSION, Estimate, Evaluation, Model, Presentation, Settings, replace
+from reportgen.results.evaluation import by_merit
 from reportgen.tasks import task_of
 from reportgen.tasks.record import Task
 
@@ -98,28 +99,33 @@ def core_evaluation(study: Study, additions: Sequence[OfModel]) -> Evaluation:
         versions=versions(),
         verdict=verdict(compared, study.settings, study.task.metrics.get(compared.metric), study.task.of_items),
         models=compared.models,
-        tests=[with_detectable(test, study.options.confidence) for test in compared.tests],
+        tests=compared.tests,
         ranking=compared.ranking,
     )
 
 
 def _compared(study: Study, additions: Sequence[OfModel]) -> Compared:
-    primary, metrics = study.key[0], study.compared
-    models = over_models(lambda model: _by_itself(study, model, additions), study.models)
-    ranking, tests = benchmark.from_predictions(study.models, primary, study.options)
-    if ranking is None:
-        if study.predictions.design == "leave_one_out":
-            metrics = [metric for metric in metrics if metric.needs != "scores"]
-        folds = {model.name: model.folds for model in models}
-        leader = best_first(models, primary.id, primary.direction, None)[0].name
-        tests = comparisons(study.models, folds, metrics, study.options.baseline, leader)
-    elif study.task.of_items:
-        tests += benchmark.on_these_datasets(study.models, primary, ranking, study.options.baseline)
+    primary, metrics, options = study.key[0], study.compared, study.options
     assert primary.direction is not None
+    models = over_models(lambda model: _by_itself(study, model, additions), study.models)
+    if study.predictions.design == "leave_one_out":
+        metrics = [metric for metric in metrics if metric.needs != "scores"]
+    pairs = pairs_of(study.models)
+    tests, gaps = tests_of(primary, pairs if primary in metrics else [], primary=True)
+    tests = with_holm(datasets.with_range_on_new_data(tests, pairs, primary), options.baseline)
+    ranking, of_ranks, by_ranks = datasets.ranked(study.models, primary, options, paired=bool(gaps))
+    tests, gaps = tests + of_ranks, gaps or by_ranks
+    by_value = by_merit(models, primary.id, primary.direction, ranking if by_ranks is gaps else None)
+    order = in_order(by_value, tests, primary.sign, 1 - options.confidence)
+    tests += other_tests(pairs, [metric for metric in metrics if metric is not primary], options.baseline, order[0])
+    for test_set in dict.fromkeys(model.source.test_set for model in study.models):
+        tests += cochran([model for model in study.models if model.source.test_set == test_set])
     judged = {model.name: model for model in study.models}
-    return Compared(
-        primary.id, primary.direction, models, tests, ranking, lambda name, level: judged[name].estimate(primary, level)
-    )
+
+    def estimate(name: str, level: float) -> Estimate:
+        return judged[name].estimate(primary, level)
+
+    return Compared(primary.id, primary.direction, models, tests, ranking, gaps, order, estimate)
 
 
 def _by_itself(study: Study, judged: Judged, additions: Sequence[OfModel]) -> Model:
@@ -133,13 +139,11 @@ def _by_itself(study: Study, judged: Judged, additions: Sequence[OfModel]) -> Mo
 
 def _measured(study: Study, model: Judged) -> Model:
     sample, source, weighting, suite = model.sample, model.source, model.sample.weighting, study.task.suite
-    several_datasets = model.rows.datasets is not None and len(model.rows.datasets.levels) > 1
-    has_folds = study.predictions.design != "leave_one_out" and not several_datasets
     return Model(
         name=model.name,
         n=round(weighting.n),
         metrics={metric.id: model.estimate(metric) for metric in suite},
-        trivial={metric.id: metric.trivial_value(sample) for metric in suite},
+        trivial={metric.id: model.trivial_value(metric) for metric in suite},
         terms={metric.id: model.working(metric) for metric in suite if metric.defined(sample)},
         columns=source.columns,
         rows_without_truth=source.rows_without_truth,
@@ -152,7 +156,7 @@ def _measured(study: Study, model: Judged) -> Model:
         threshold=model.threshold,
         threshold_rule=model.threshold_rule,
         threshold_aim=None if model.aim is None else str(model.aim),
-        folds=fold_results(model, study.compared) if has_folds else [],
+        folds=fold_results(model, study.compared),
         skill=skill(model, study.key[0], study.predictions.design, len(study.models)),
         held_out=held_out_points(model, suite),
     )

@@ -7,7 +7,7 @@ from reportgen.analysis.rules import CLASS, ROWS, SHIFT, Rule
 from reportgen.errors import InputError, did_you_mean
 from reportgen.metrics.areas import AVERAGE_PRECISION, ROC_AUC
 from reportgen.metrics.labels import PER_CLASS
-from reportgen.results import Estimate, Evaluation, Model
+from reportgen.results import Estimate, Evaluation, Model, replace
 from reportgen.tasks.record import Task
 
 _OF_THE_NEGATIVE = {"recall": "specificity", "specificity": "recall", "precision": "npv"}
@@ -73,7 +73,11 @@ def _of_all_rows(rule: Rule, model: Model, e: Evaluation) -> Target:
     if metric is None:
         raise InputError(f"--require {rule.text!r}: this benchmark's only metric is {e.primary_metric!r}.")
     test = e.deciding_test(model.name, e.verdict.reference, metric) if rule.reference == "baseline" else None
-    return Target(metric, model.metrics[metric], test.difference if test and test.test != "nemenyi" else None)
+    estimate = model.metrics[metric]
+    # A threshold that was tuned on these rows flatters the model. Earlier runs kept the plain value.
+    if metric in model.held_out and not rule.needs_history:
+        estimate = replace(estimate, value=model.held_out[metric].value)
+    return Target(metric, estimate, test.difference if test and test.test != "nemenyi" else None)
 
 
 def _of_slices(metric: str, model: Model, e: Evaluation, column: str) -> list[Target]:

@@ -18,7 +18,7 @@ from reportgen.engines.tables import Expression, Frame, among, fetch, nw, refuse
 from reportgen.errors import InputError
 from reportgen.options import NONE, Options
 from reportgen.predictions import Array, ModelPredictions, Predictions
-from reportgen.reading.vocabulary import names_a_person
+from reportgen.reading.vocabulary import names_a_group
 from reportgen.reading.wording import quoted
 from reportgen.tasks import task_of
 
@@ -142,7 +142,7 @@ def _columns(part: _Part, read: Predictions, options: Options, layout: Layout, *
 def _design(part: _Part, options: Options, layout: Layout, id: str | None) -> dict[str, Expression]:
     sample, table, roles = part.sample, part.sample.table, part.roles
     # People may come twice in all rows and never in the sample.
-    people = [n for n in sample.names if names_a_person(n) and sample.column(n).distinct > sample.drawn / 2]
+    people = [n for n in sample.names if names_a_group(n) and sample.column(n).distinct > sample.drawn / 2]
     layout.group = next(iter(roles.get("group") or (people if options.group != NONE else ())), None)
     found = {"bucket": nw.col(table.hashed(id)), "weighs": nw.lit(True)}
     if layout.group is not None:

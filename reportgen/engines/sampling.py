@@ -18,7 +18,7 @@ from reportgen.reading.sources.files import Data
 from reportgen.reading.sources.frames import columns_of_frame
 from reportgen.reading.table.column import Column
 from reportgen.reading.table.table import Table
-from reportgen.reading.vocabulary import TIME, names_a_person, names_an_item, parse_name
+from reportgen.reading.vocabulary import TIME, names_a_group, names_an_item, parse_name
 
 ROWS = 50_000
 _MOST_OTHER_COLUMNS = 30
@@ -47,7 +47,7 @@ def needed_columns(table: EngineTable, options: Options) -> list[str]:
     names = list(table.aliases)
     head = as_data(table, table.fetched(table.frame.head(100), names, f"Opening {table.file}"), names, whole=True)
     seen = Table.of(head.origin)  # type: ignore[arg-type]
-    likely = {*seen.likely(options), *(n for n in names if names_a_person(n) or parse_name(n).has(TIME))}
+    likely = {*seen.likely(options), *(n for n in names if names_a_group(n) or parse_name(n).has(TIME))}
     others = [name for name in names if name not in likely and name not in seen.wordy][:_MOST_OTHER_COLUMNS]
     return [name for name in names if name in likely or name in others]
 

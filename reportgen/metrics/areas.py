@@ -43,9 +43,9 @@ def effective_classes(sample: BinarySample) -> tuple[float, float]:
     if weighting.independent:
         return r.positives, r.negatives
     influence = ROC_AUC.influence_on(sample)
-    return r.positives * weighting.worth(influence, sample.truth), r.negatives * weighting.worth(
-        influence, ~sample.truth
-    )
+    return r.positives * weighting.inverse_design_effect(
+        influence, sample.truth
+    ), r.negatives * weighting.inverse_design_effect(influence, ~sample.truth)
 
 
 @interval("logit_delong", "logit_delong_and_score", "score")

@@ -30,7 +30,9 @@ def effective_cells(metric: Metric, sample: BinarySample) -> Cells:
     finite = math.isfinite(metric.value(sample))
     own, (weighting, cells) = slopes(metric, sample) if finite else np.zeros(4), sample.by_cell
     some = np.dot(sample.cells, smooth != 0) > 0 and not smooth.all()
-    worth = weighting.worth(Influence(lambda: own.take(cells)), (smooth != 0).take(cells) if some else None)
+    worth = weighting.inverse_design_effect(
+        Influence(lambda: own.take(cells)), (smooth != 0).take(cells) if some else None
+    )
     return sample.cells.scaled(worth)
 
 

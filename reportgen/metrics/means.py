@@ -17,7 +17,6 @@ from reportgen.stats.weighting import Influence, critical_value, spread_about
 type Loss = Callable[[Rows], Array]
 
 CLIP = float(np.finfo(np.float64).eps)
-_FEWEST_TO_RESAMPLE = 10
 _WIDEST_PIVOT = 4
 """In critical values. Resamples that miss a few extreme losses have almost no spread, and pivots without bound."""
 
@@ -48,13 +47,13 @@ def mean_influence(sample: Sample, loss: Loss) -> Influence:
     )
 
 
-def studentized(metric: Metric, sample: Sample) -> tuple[Bounds, str]:
+def studentized(metric: Metric, sample: Sample, fewest_to_resample: int = 10) -> tuple[Bounds, str]:
     """How far below and above the estimate its interval ends."""
     error, weighting, context = math.sqrt(metric.variance(sample)), sample.weighting, sample.context
     if error == 0 or weighting.units < 2:
         raise Undefined("no_variation")
     t = critical_value(context.confidence, min(weighting.units - 1, weighting.df))
-    if not _FEWEST_TO_RESAMPLE <= weighting.units < context.resample_below:
+    if not fewest_to_resample <= weighting.units < context.resample_below:
         reach = t * error * (math.sqrt(weighting.n / (weighting.n - 1)) if weighting.independent else 1)
         return (-reach, reach), "delta"
     pivots = bootstrap_t_pivots(metric.influence_on(sample).per_row(), weighting, context.confidence, context.seed)
@@ -78,7 +77,7 @@ def effective_wilson(metric: Metric, sample: Sample, value: float, span: Bounds,
 
 
 def effective_rows(metric: Metric, sample: Sample) -> float:
-    return sample.weighting.total * sample.weighting.worth(metric.influence_on(sample))
+    return sample.weighting.total * sample.weighting.inverse_design_effect(metric.influence_on(sample))
 
 
 @interval("wilson")

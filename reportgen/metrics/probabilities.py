@@ -73,7 +73,7 @@ def _ece_influence(sample: BinarySample, value: float) -> Influence:
 def _ece_interval(metric: Metric, sample: BinarySample, value: float) -> tuple[Bounds, str]:
     """Chance alone opens a gap in every bin, so the lower end also gives up what noise may have added."""
     binned, weighting = sample.once(bins), sample.weighting
-    worth = weighting.worth(metric.influence_on(sample))
+    worth = weighting.inverse_design_effect(metric.influence_on(sample))
     noise = np.sqrt(np.maximum(binned.squared_error, 1e-300) / worth)
     real_gap = np.maximum(np.abs(binned.positives - binned.predicted) / noise - 1, 0)
     added = 2 * noise * (np.exp(-(real_gap**2) / 2) / math.sqrt(2 * math.pi) - real_gap * scipy.special.ndtr(-real_gap))

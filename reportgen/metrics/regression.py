@@ -37,13 +37,16 @@ def _unseen(sample: RegressionSample) -> float:
     return unseen_squares(sample.once(absolute_errors), sample.weighting.n)
 
 
-@interval(*bootstrap_t.methods)
+_WITH_TAIL = (*bootstrap_t.methods, "heavy_tail")
+
+
+@interval(*_WITH_TAIL)
 def _with_unseen_tail(metric: Metric, sample: RegressionSample, value: float) -> tuple[Bounds, str]:
     (low, high), method = bootstrap_t.compute(metric, sample, value)
-    return (low, high + sample.once(_unseen)), method
+    return (low, high + sample.once(_unseen)), "heavy_tail" if sample.once(_unseen) else method
 
 
-@interval(*bootstrap_t.methods)
+@interval(*_WITH_TAIL)
 def _root_interval(metric: Metric, sample: RegressionSample, value: float) -> tuple[Bounds, str]:
     (low, high), method = _with_unseen_tail.compute(MSE, sample, value**2)
     return (math.sqrt(max(low, 0)), math.sqrt(high)), method
@@ -77,7 +80,7 @@ def _below_median(sample: RegressionSample) -> Influence:
 
 def _around_median(sample: RegressionSample, z: float) -> tuple[Bounds, float]:
     """Woodruff's interval: the quantiles at the ends of an interval for the share below the median."""
-    rows = sample.weighting.total * sample.weighting.worth(_below_median(sample))
+    rows = sample.weighting.total * sample.weighting.inverse_design_effect(_below_median(sample))
     reach = min(z / (2 * math.sqrt(rows)) + 0.5 / rows, 0.5)
     low, high = sample.once(absolute_errors).quantiles(np.array([0.5 - reach, 0.5 + reach]))
     return (low, high), reach
@@ -122,16 +125,30 @@ def _unexplained(id: str, symbol: str, centre: bool) -> Metric:
         influence=influence,
         interval=_on_log_remainder,
         range=(-math.inf, 1.0),
+        chance=0.0,
     )
 
 
-@interval(*bootstrap_t.methods)
+@interval(*_WITH_TAIL)
 def _on_log_remainder(metric: Metric, sample: RegressionSample, value: float) -> tuple[Bounds, str]:
     (below, above), method = studentized(metric, sample)
     if value >= 1:
         raise Undefined("no_variation")
     low, high = (1 - (1 - value) * math.exp(min(-reach / (1 - value), 50)) for reach in (below, above))
-    return (low - (1 - value) * sample.once(_unseen) / mean_of(sample, squared_error), high), method
+    if low <= 0:
+        # One extreme truth skews the resamples. Whether there is any skill is for Student's t on the log ratio to say.
+        (plain, _), _ = studentized(metric, sample, fewest_to_resample=sample.context.resample_below)
+        low = own if (own := 1 - (1 - value) * math.exp(min(-plain / (1 - value), 50))) > 0 else low
+    if not (unseen := sample.once(_unseen)):
+        return (low, high), method
+    # Where the worst errors come from extreme truths, unseen ones would add to the truth's spread as well.
+    errors, spread = squared_error(sample.rows), np.square(sample.truth - sample.weighting.mean(sample.truth))
+    worst = errors >= min(
+        sample.once(absolute_errors).quantiles(np.array(1 - sample.weighting.n**-0.5)) ** 2, errors.max()
+    )
+    shared = min(sample.weighting.sum(spread * worst) / (sample.weighting.sum(errors * worst) or math.inf), 1)
+    unseen /= sample.weighting.mean(spread)
+    return (min(1 - (1 - low + unseen) / (1 + shared * unseen), low), high), "heavy_tail"
 
 
 def _standardised(sample: RegressionSample, truth: Array, predicted: Array) -> tuple[Array, Array, Terms]:
@@ -185,8 +202,10 @@ def _correlation(id: str, standardised: Callable[[RegressionSample], tuple[Array
 def _fisher_z(metric: Metric, sample: RegressionSample, value: float) -> tuple[Bounds, str]:
     if abs(value) > 1 - 1e-12 or sample.weighting.units < 4:
         raise Undefined("no_variation")
-    (below, above), _ = studentized(metric, sample)
-    normal_theory = sample.z / math.sqrt(sample.weighting.n - 3)
+    # Resamples of a few rows have almost no spread now and then, and pivots without bound.
+    (below, above), _ = studentized(metric, sample, fewest_to_resample=50)
+    # Bonett and Wright's variance of a rank correlation.
+    normal_theory = sample.z * math.sqrt((1 + value**2 / 2 * (metric is SPEARMAN)) / (sample.weighting.n - 3))
     reaches = covering((below / (1 - value**2), above / (1 - value**2)), (-normal_theory, normal_theory))
     return (math.tanh(math.atanh(value) + reaches[0]), math.tanh(math.atanh(value) + reaches[1])), "fisher_z"
 
@@ -232,6 +251,7 @@ WAPE = Metric(
     direction="lower",
     range=NON_NEGATIVE,
 )
+R2 = _unexplained("r2", "SSE", centre=False)
 PEARSON = _correlation("pearson", _values)
 SPEARMAN = _correlation("spearman", _midranks)
 
@@ -264,7 +284,7 @@ REGRESSION_METRICS = (
     mean_loss("mape", "Σ |e / y|", _relative_error, test="paired_t"),
     WAPE,
     MEAN_ERROR,
-    _unexplained("r2", "SSE", centre=False),
+    R2,
     _unexplained("explained_variance", "Σ (e − ē)²", centre=True),
     PEARSON,
     SPEARMAN,

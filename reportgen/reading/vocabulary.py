@@ -77,6 +77,11 @@ PEOPLE = _set(
     "patient pat mrn subject subj usubj participant person user customer client member speaker "
     "患者 病人 受试者 用户 客户"
 )
+# What several rows can be about. Only with `id` or the like: a `passage` is the text itself.
+SHARED = _set(
+    "passage paragraph context article story document doc conversation dialog dialogue thread session cluster "
+    "video slide household family 段落 文章 会话"
+)
 # In a long table of several regression targets, the column that says which.
 VARIABLES = _set(
     "target targetname variable var output outcome response endpoint property quantity task trait 目标 变量"
@@ -208,12 +213,14 @@ def _role(words: tuple[str, ...]) -> str | None:
     return "key" if words[-1:] in (("id",), ("编号",)) else None
 
 
+def names_a_group(name: str) -> bool:
+    """As `patient`, `user_id`, `subject_no` and `passage_id` do."""
+    what = re.sub(r"(?:id|no|nr|nbr|num|number|code|key|uuid|编号|号)$", "", squash(name))
+    return squash(name) == "pid" or what in PEOPLE or (what in SHARED and what != squash(name))
+
+
 def names_a_person(name: str) -> bool:
-    """As `patient`, `user_id` and `subject_no` do."""
-    return (
-        squash(name) == "pid"
-        or re.sub(r"(?:id|no|nr|nbr|num|number|code|key|uuid|编号|号)$", "", squash(name)) in PEOPLE
-    )
+    return names_a_group(name) and not squash(name).startswith(tuple(SHARED))
 
 
 def names_a_grade(name: str) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from reportgen.analysis.association import ASSOCIATION_TESTS
-from reportgen.analysis.verdict import best_first
 from reportgen.figures.models import MOST_LINES
 from reportgen.results import Evaluation, Model, Slice, Tally, Test
 from reportgen.sections import COMPARISON, sections_of
@@ -44,8 +43,8 @@ class Contents:
 
     @property
     def best_first(self) -> list[Model]:
-        e = self._e
-        return best_first(self.models, e.primary_metric, e.verdict.direction, e.ranking)
+        listed = {model.name for model in self.models}
+        return [model for model in self._e.best_first if model.name in listed]
 
     @property
     def challenger(self) -> Model:

@@ -65,9 +65,22 @@ def evidence(voice: Voice, standing: Standing) -> Iterator[Told]:
     else:
         yield Told(Need.EVIDENCE, voice(f"verdict.evidence.{way}", lead=size, range=shown.range, **values))
     if test.test == "stratified" and e.ranking:
-        yield Told(Need.DOUBT, voice("verdict.evidence.stratified", count=len(e.ranking.datasets)))
+        yield Told(Need.DOUBT, _over_datasets(voice, test.led_by(first_name)))
+    if test.sources.get("runs"):
+        yield Told(Need.DOUBT, voice("verdict.evidence.runs", share=digits.percent(test.sources["runs"], 2)))
     yield from (Told(Need.ASKED, sentence) for sentence in _beside_the_margin(voice, standing, test))
     yield from (Told(Need.DOUBT, sentence) for sentence in _reach(voice, standing, test))
+
+
+def _over_datasets(voice: Voice, test: Test) -> str:
+    """`test` is led by the model that is ahead."""
+    assert voice.evaluation.ranking is not None
+    count, new = len(voice.evaluation.ranking.datasets), test.on_new_data
+    if new is None or new.low is None:
+        return voice("verdict.evidence.stratified", count=count)
+    gain = new if voice.evaluation.verdict.direction == "higher" else new.negated()
+    span = voice.show(gain, test.metric).range
+    return voice("verdict.evidence.on_new_data", count=count, first=strong(test.models[0]), range=span)
 
 
 def _size(voice: Voice, value: float | None, like: Estimate) -> str:
@@ -100,6 +113,10 @@ def _reach(voice: Voice, standing: Standing, test: Test) -> Iterator[str]:
     else:
         key, distance = "gap", max(abs(gain), BETWEEN_MODELS.least(voice.record(e.primary_metric), reference, margin))
     if not voice.task.has_rows or not 0 < distance < test.detectable or (key == "gap" and standing.outcome == "worse"):
+        return
+    # More rows would not settle what other seeds, dates or series leave open.
+    if (source := max(test.sources, key=test.sources.__getitem__, default="rows")) in ("runs", "time", "series"):
+        yield voice(f"verdict.reach.{source}", detectable=digits.significant(test.detectable, 2))
         return
     rows = test.terms.get("n", reference.n) * (test.detectable / distance) ** 2
     found, gap = (digits.significant(size, 2) for size in (test.detectable, distance))

@@ -95,6 +95,13 @@ def explain_test(voice: Voice, test: Test) -> Explanation:
         if test.p_adjusted is not None and voice.p(test.p_adjusted) != voice.p(test.p):
             working += voice("explain.adjusted", p=voice.p_is(test.p_adjusted))
     sentences = [voice(f"{key}.asks", **values), *answer, voice(f"{key}.why", **values)]
+    if test.sources.keys() - {"rows", "folds"}:
+        shares = (
+            voice("explain.source", source=voice(f"sources.{name}"), share=digits.percent(share, 2))
+            for name, share in test.sources.items()
+        )
+        sentences.append(voice("explain.sources", sources=voice.join(shares)))
+    sentences += [voice("explain.skewed")] * ("skewness" in test.terms)
     return Explanation(anchor_of(test, voice), voice(f"{key}.name"), working, sentences, voice(f"{key}.trap"))
 
 

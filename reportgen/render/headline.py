@@ -46,7 +46,9 @@ def _alone(voice: Voice) -> str:
         outcome = "last_value"
     elif obstacle(e, model.name) == "gate":
         return voice("verdict.alone.failed", why=why_not(voice, model.name))
-    elif ahead and (excludes(estimate, trivial or 0) or (model.skill and model.skill.paired)):
+    elif ahead and (
+        excludes(estimate, trivial or 0) or (model.skill and (model.skill.paired or model.skill.metric == "r2"))
+    ):
         outcome = "better"
     elif model.skill and not model.skill.paired:
         shown = voice.show(model.skill.estimate, model.skill.metric).value
@@ -155,7 +157,7 @@ def _of_the_field(voice: Voice) -> str:
 
 
 def _ties(e: Evaluation, first: str, second: str) -> bool:
-    if e.ranking:
+    if e.ranking and not any(standing.test == "stratified" for standing in e.verdict.standings):
         return e.ranking.mean_ranks[first] == e.ranking.mean_ranks[second]
     own, other = (e.model(name).metrics[e.primary_metric].value for name in (first, second))
     return own is not None and other is not None and math.isclose(own, other, rel_tol=1e-12)

@@ -23,7 +23,8 @@ FindingCode = Literal[
     "worse_than_trivial", "not_above_trivial", "not_above_last_value", "suspiciously_perfect", "metrics_disagree",
     "slice_regressed", "class_regressed", "changed_over_time", "intervals_too_narrow", "groups_span_folds",
     "overfitting", "underfitting", "weak_slice", "weak_slice_loss", "flags_all", "better_threshold", "miscalibrated",
-    "certain_and_wrong", "biased", "heavy_tails", "never_predicted", "only_predicted", "leave_one_out_ranking",
+    "certain_and_wrong", "biased", "heavy_tails", "few_rows_decide", "never_predicted", "only_predicted",
+    "leave_one_out_ranking",
     "pooled_datasets", "tuned_threshold", "errors_persist", "imbalance", "few_of_class", "few_rows", "few_groups",
 ]  # fmt: skip
 """In the order of page one: the most serious first."""
@@ -64,6 +65,12 @@ class Test(Record, frozen=True):
     terms: dict[str, float] = {}
     detectable: float | None = None
     """The difference that this test would find 80% of the time."""
+    decides: bool = False
+    """Whether the verdict, the gates and the figures rest on it. The other tests of a pair are lessons."""
+    sources: dict[str, float] = {}
+    """The share of the difference's variance that each source of variation makes."""
+    on_new_data: Estimate | None = None
+    """Over three data sets or more: the range of the difference on another one."""
 
     def led_by(self, model: str) -> Test:
         """The same test of a pair, told with this model first."""
@@ -77,6 +84,7 @@ class Test(Record, frozen=True):
             statistic=-self.statistic if signed and self.statistic else self.statistic,
             difference=self.difference and self.difference.negated(),
             terms={"_".join(sides.get(word, word) for word in name.split("_")): v for name, v in self.terms.items()},
+            on_new_data=self.on_new_data and self.on_new_data.negated(),
         )
 
 
@@ -111,7 +119,12 @@ class Finding(Record, frozen=True, omit_defaults=True):
 
 
 def deciding_test(tests: Iterable[Test], pair: set[str], metric: str, models: int) -> Test | None:
-    """Of a pair's tests, the one that allows for the most: other data sets, then other folds, then other rows."""
+    found = [test for test in tests if test.metric == metric and set(test.models) == pair]
+    return next((test for test in found if test.decides), None) or _decided_when_stored(found, models)
+
+
+def _decided_when_stored(tests: list[Test], models: int) -> Test | None:
+    """Reports of 0.2 and before do not say which test decided: that over data sets, then folds, then rows."""
     order = [
         "stratified",
         *["nemenyi"] * (models > 2),
@@ -122,7 +135,7 @@ def deciding_test(tests: Iterable[Test], pair: set[str], metric: str, models: in
         "influence",
         "wilcoxon",
     ]
-    found = [test for test in tests if test.metric == metric and test.test in order and set(test.models) == pair]
+    found = [test for test in tests if test.test in order]
     found.sort(key=lambda test: order.index(test.test))
     if found and "groups_span_folds" in found[0].terms:
         # The folds miss the chance of the groups, and the groups that of the training: the more cautious decides.

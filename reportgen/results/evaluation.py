@@ -54,7 +54,7 @@ class Standing(Record, frozen=True):
 
 
 class Verdict(Record, frozen=True):
-    """The leader has the best primary metric. The reference is the baseline if there is one, else the leader."""
+    """The leader comes first in `order`. The reference is the baseline if there is one, else the leader."""
 
     leader: str
     reference: str
@@ -69,6 +69,8 @@ class Verdict(Record, frozen=True):
 
     ranks: dict[str, tuple[int, int]] = {}
     """For items and queries: the best and the worst rank that the tests leave open for each model."""
+    order: list[str] = []
+    """All models, best first, as the deciding tests put them."""
 
     def standing(self, model: str) -> Standing | None:
         return next((standing for standing in self.standings if standing.model == model), None)
@@ -218,6 +220,18 @@ class History(Record, frozen=True):
     unreadable: list[str]
 
 
+def by_merit(models: list[Model], metric: str, direction: Direction | None, ranking: Ranking | None) -> list[str]:
+    """The names, best first by their own values or, with a ranking, their mean ranks."""
+
+    def merit(model: Model) -> float:
+        if ranking:
+            return -ranking.mean_ranks[model.name]
+        value = model.metrics[metric].value
+        return float("-inf") if value is None else value if direction == "higher" else -value
+
+    return [model.name for model in sorted(models, key=merit, reverse=True)]
+
+
 class Evaluation(Record, frozen=True, kw_only=True):
     schema_version: int
     created: str
@@ -258,6 +272,12 @@ class Evaluation(Record, frozen=True, kw_only=True):
     @property
     def leader(self) -> Model:
         return self.model(self.verdict.leader)
+
+    @property
+    def best_first(self) -> list[Model]:
+        by_name = {model.name: model for model in self.models}
+        order = self.verdict.order or by_merit(self.models, self.primary_metric, self.verdict.direction, self.ranking)
+        return [by_name[name] for name in order]
 
     @property
     def subject(self) -> Model:

@@ -10,15 +10,6 @@ from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import two_sided_p
 
 
-def mean_variance(values: Array, test_to_train: float = 0.0) -> float:
-    """The variance of the folds' mean, with Nadeau and Bengio's correction for this ratio of set sizes."""
-    if len(values) < 2:
-        raise Undefined("too_few_folds")
-    if np.ptp(values) <= 1e-12 * np.abs(values).max():
-        raise Undefined("no_variation")
-    return float(np.var(values, ddof=1)) * (1 / len(values) + test_to_train)
-
-
 def _within_repeats(differences: Array) -> float:
     spread = float(np.sum(np.diff(differences, axis=1) ** 2) / 2)
     if spread < 1e-24:

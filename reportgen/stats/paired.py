@@ -12,6 +12,7 @@ from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import two_sided_p
 
 _EXACT_UP_TO = 50
+_MOST_TO_PAIR = 150
 _EXACT_WITH_TIES_UP_TO = 13
 
 
@@ -59,6 +60,19 @@ def wilcoxon(differences: Array, counts: Array | None = None) -> tuple[float, fl
         return statistic, _exact_signed_rank_p(np.repeat(midranks, mass.astype(int)), statistic), gains - losses
     variance = (n * (n + 1) * (2 * n + 1) - float(np.sum(ranks.mass**3 - ranks.mass)) / 2) / 24
     return statistic, two_sided_p((statistic - n * (n + 1) / 4) / math.sqrt(variance)), gains - losses
+
+
+def hodges_lehmann(differences: Array) -> tuple[float, float]:
+    """The median of the means of all pairs, without the zeros, and a standard error from the quantiles around it."""
+    moved = np.sort(differences[differences != 0])
+    n = len(moved)
+    some = moved if n <= _MOST_TO_PAIR else np.quantile(moved, (np.arange(_MOST_TO_PAIR) + 0.5) / _MOST_TO_PAIR)
+    means = ((some[:, None] + some) / 2)[np.triu_indices(len(some))]
+    # The signed-rank statistic's standard deviation, as a share of all pairs.
+    share = math.sqrt((2 * n + 1) / (6 * n * (n + 1)))
+    reach = min(2 * share, 0.5)
+    low, value, high = np.quantile(means, [0.5 - reach, 0.5, 0.5 + reach])
+    return float(value), float(max(high - value, value - low)) * share / reach
 
 
 def _exact_signed_rank_p(midranks: Array, statistic: float) -> float:

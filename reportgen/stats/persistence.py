@@ -14,6 +14,7 @@ FEWEST_STEPS = 8
 MOST_STEPS = 1000
 _FEWEST_BLOCKS, _MOST_BLOCKS = 4, 30
 _SLOWEST_FADING = 0.9
+_EXCEEDANCES = 8
 _HIDDEN_FROM = 0.15
 _STEPS_PER_BLOCK = 6
 """In independent steps' worth."""
@@ -39,9 +40,32 @@ class Steps(NamedTuple):
         return np.maximum(np.searchsorted(self.starts, times, "right") - 1, 0)
 
 
-def sums_by(codes: Array, values: Array, weighting: Weighting) -> Array:
-    """Of the values about their mean, for each code that has rows."""
-    return weighting.tally(codes, 0, values - weighting.mean(values))[np.bincount(codes) > 0]
+class Sums(NamedTuple):
+    """Of values about their mean, for each code that has rows."""
+
+    values: Array
+    masses: Array
+    squares: Array
+    fourth_powers: Array
+
+    @classmethod
+    def of(cls, codes: Array, values: Array, weighting: Weighting) -> Sums:
+        centred = values - weighting.mean(values)
+        centred /= np.abs(centred).max() or 1
+        filled, own = np.bincount(codes) > 0, centred if weighting.weights is None else centred * weighting.weights
+        squares = own * own
+        powers = (
+            np.bincount(codes, power if weighting.counts is None else power * weighting.counts)
+            for power in (squares, squares * squares)
+        )
+        return cls(
+            *(column[filled] for column in (weighting.tally(codes, 0, centred), weighting.tally(codes, 0), *powers))
+        )
+
+    @property
+    def standardised(self) -> Array:
+        """So that a busy day counts no more than a quiet one."""
+        return self.values[self.masses > 0] / np.sqrt(self.masses[self.masses > 0])
 
 
 def lag_one(sums: Array) -> float:
@@ -61,18 +85,25 @@ def blocks_for(steps: int, correlation: float) -> int:
 
 
 def persists(sums: Array, alpha: float) -> bool:
-    return lag_one(sums) > -float(scipy.special.ndtri(alpha)) / math.sqrt(len(sums))
-
-
-def clusters(codes: Array, values: Array, weighting: Weighting, alpha: float) -> bool:
-    """Whether the sums by code vary more than independent rows would make them: a chi-square test."""
-    centred, filled = values - weighting.mean(values), np.bincount(codes) > 0
-    weights = np.ones(len(values)) if weighting.weights is None else weighting.weights
-    expected = weighting.tally(codes, 0, weights)[filled] * weighting.mean(centred * centred)
-    return overdispersed(sums_by(codes, values, weighting), expected, alpha)
-
-
-def overdispersed(sums: Array, variances: Array, alpha: float) -> bool:
-    if len(variances) < 2 or not variances.all():
+    """Whether the lag-1 autocorrelation passes that of the same sums in random order, however skewed they are."""
+    observed, orders = lag_one(sums), math.ceil(_EXCEEDANCES / alpha)
+    if observed * math.sqrt(len(sums)) < 1:
         return False
-    return bool(scipy.special.chdtrc(len(variances) - 1, float(np.sum(sums**2 / variances))) < alpha)
+    shuffled = np.random.default_rng(0).permuted(np.tile(sums, (orders, 1)), axis=1)
+    products = np.einsum("ij,ij->i", shuffled[:, 1:], shuffled[:, :-1])
+    return bool(np.count_nonzero(products >= observed * dot(sums, sums)) < _EXCEEDANCES)
+
+
+def clusters(sums: Sums, alpha: float) -> bool:
+    """Whether the sums vary more than their rows would make them, if each row's sign were drawn by itself.
+
+    It is a chi-square test whose degrees of freedom follow from the rows' own sizes, so that a lone outlier or a few
+    busy days cannot sway it.
+    """
+    expected, doubt = float(sums.squares.sum()), float(np.sum(sums.squares**2 - sums.fourth_powers))
+    if len(sums.values) < 2 or doubt <= 1e-12 * expected**2:
+        return False
+    # The mean was taken out, and with it one sum's worth.
+    kept = 1 - dot(sums.masses, sums.masses) / float(sums.masses.sum()) ** 2
+    df = expected**2 / doubt
+    return bool(scipy.special.chdtrc(df * kept, df * dot(sums.values, sums.values) / expected) < alpha)

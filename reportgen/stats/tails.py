@@ -29,7 +29,7 @@ def unseen_squares(errors: Distribution, n: float) -> float:
     if n < _FEWEST_ROWS or not (squares := errors.quantiles(shares) ** 2)[-1]:
         return 0.0
     index, doubt = _hill(squares), 1 / math.sqrt(count)
-    if index <= _hill(scipy.special.ndtri((1 + shares) / 2) ** 2) * (1 + doubt):
+    if index <= _hill(scipy.special.ndtri((1 + shares) / 2) ** 2) * (1 + 2 * doubt):
         return 0.0
     index = min(index * (1 + 2 * doubt), _HEAVIEST)
     # The bootstrap already allows for one more error like the largest.

@@ -166,7 +166,7 @@ class Weighting:
             return influence.squares()
         return self.variance_of_sums(self.unit_sums(influence.per_row()))
 
-    def worth(self, influence: Influence, relevant: Array | None = None) -> float:
+    def inverse_design_effect(self, influence: Influence, relevant: Array | None = None) -> float:
         """Independent rows per unit of mass: the inverse of the design effect on this statistic.
 
         It is at most what the weights alone allow (Kish). With no variation to go by, a group counts as one row.

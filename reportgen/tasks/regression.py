@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.metrics.bounds import BOUND_METRICS
-from reportgen.metrics.regression import LARGEST, MAE, PEARSON, REGRESSION_METRICS, RMSE, SPEARMAN, absolute_error
+from reportgen.metrics.regression import LARGEST, MAE, PEARSON, R2, REGRESSION_METRICS, SPEARMAN, absolute_error
 from reportgen.metrics.repeated import repeated_metrics
 from reportgen.metrics.samples import RegressionSample
 from reportgen.predictions import ModelPredictions
@@ -34,6 +34,6 @@ REGRESSION = Task(
         yes_or_no=False,
         severity=lambda sample: (np.abs(sample.residuals), sample.residuals),
     ),
-    skill=(RMSE, MAE, PEARSON, SPEARMAN),
+    skill=(R2, MAE, PEARSON, SPEARMAN),
     check=_check_scale,
 )

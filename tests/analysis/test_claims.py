@@ -36,9 +36,9 @@ def test_a_weak_regression_is_held_against_the_mean_row_by_row():
     signal = 0.33 * rng.normal(size=800)
     truth = signal + rng.normal(size=800)
     model = judge({"y_true": truth, "y_pred": signal}).leader
-    low, high = ttest_rel((signal - truth) ** 2, (truth.mean() - truth) ** 2).confidence_interval()
-    scale = model.metrics["rmse"].value + model.trivial["rmse"]
-    assert (model.skill.estimate.low, model.skill.estimate.high) == pytest.approx((low / scale, high / scale))
+    low, high = ttest_rel((truth.mean() - truth) ** 2, (signal - truth) ** 2).confidence_interval()
+    assert model.skill.estimate == model.metrics["r2"]
+    assert (model.skill.estimate.low, model.skill.estimate.high) == pytest.approx((low, high) / truth.var(), abs=0.01)
     assert model.skill.outcome == "better"
 
 
@@ -138,7 +138,7 @@ def test_a_test_that_wins_on_accuracy_and_loses_on_recall_is_not_simply_the_winn
     assert repr(report).startswith("Choose by what matters: pred_timid for accuracy, but pred_keen for recall")
 
 
-def test_nemenyi_and_wilcoxon_may_disagree():
+def test_wilcoxon_decides_whatever_other_models_are_there():
     base = np.linspace(0.7, 0.9, 10)
     table = {
         "dataset": list("abcdefghij"),
@@ -147,8 +147,8 @@ def test_nemenyi_and_wilcoxon_may_disagree():
         "tree": base,
     }
     e = judge(table, metric="accuracy")
-    assert e.verdict.standings[0].outcome == "undecided"
-    assert [(finding.code, finding.test) for finding in e.findings] == [("metrics_disagree", "wilcoxon")]
+    assert next(test.p for test in e.tests if test.test == "nemenyi") > 0.05
+    assert (e.verdict.standings[0].outcome, e.verdict.standings[0].test, e.findings) == ("worse", "wilcoxon", [])
 
 
 def test_a_slight_weakness_on_many_rows_is_no_finding():

@@ -67,7 +67,9 @@ def test_a_large_benchmark_does_not_outvote_three_small_ones():
         for name, (n, *abilities) in sizes.items()
     )
     e = judge(frame)
-    assert e.model("m0").metrics["mean_grade"].value > e.model("m1").metrics["mean_grade"].value
+    assert frame.m0.mean() > frame.m1.mean()
+    assert e.model("m0").metrics["mean_grade"].value == pytest.approx(frame.groupby("benchmark").m0.mean().mean())
+    assert judge(frame, baseline="m0", require="mean_grade >= baseline").passed
     assert (e.verdict.recommended, e.verdict.standings[0].outcome) == ("m1", "worse")
     gaps = (frame.m0 - frame.m1).groupby(frame.benchmark)
     assert find(e, "stratified").difference.value == pytest.approx(gaps.mean().mean())

@@ -1,5 +1,7 @@
 """The figures and tables of many classes, regression, resampling, ranks and history, against independent answers."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -122,7 +124,8 @@ def test_the_critical_difference_diagram_joins_the_models_that_it_cannot_part():
     record, gap, _, mean_gap, _ = row(tables(report, "ranking")[1], "a − b")
     wins = int((scores[:, 0] > scores[:, 1]).sum())
     assert record == f"{wins} / 0 / {12 - wins}"
-    assert printed([gap, mean_gap]) == [ranks[0] - ranks[1], np.mean(scores[:, 0] - scores[:, 1])]
+    walsh = [(x + y) / 2 for x, y in itertools.combinations_with_replacement(scores[:, 0] - scores[:, 1], 2)]
+    assert printed([gap, mean_gap]) == [ranks[0] - ranks[1], np.median(walsh)]
 
 
 def test_nemenyi_decides_nothing_until_friedman_has_found_a_difference():

@@ -184,7 +184,8 @@ def test_slices_and_factors():
     aucs = [metrics.roc_auc_score(Y[inside], P[inside]) for inside in levels]
     odds = [Table2x2(metrics.confusion_matrix(wrong, inside)).oddsratio for inside in levels]
     assert dots(ALONE["slices"], 0)[:, 0] == approx(aucs)
-    assert dots(ALONE["slices"], 1)[:, 0] == approx(odds)
+    assert dots(ALONE["slices"], 1)[:, 0] == approx([own - (sum(aucs) - own) / 2 for own in aucs])
+    assert [piece.error_odds_ratio.value for piece in ONE.evaluation.slices] == approx(odds)
     by_level, gaps, calibration, factors = tables(ONE, "slices")
     recalls = [metrics.recall_score(Y[inside], P[inside] >= 0.5) for inside in levels]
     assert printed(row(by_level, "south")[:3]) == [30, aucs[1], recalls[1]]

@@ -79,7 +79,9 @@ def test_one_unit_that_makes_the_variance_leaves_two_degrees_of_freedom():
 def test_a_design_effect_that_rests_on_few_groups_is_doubted():
     def worth(groups_with_a_mistake):
         wrong = (np.arange(1000) % 10 == 0) & (np.arange(1000) // 10 < groups_with_a_mistake)
-        return Weighting(1000, groups=np.arange(1000) // 10).worth(Influence(lambda: (wrong - wrong.mean()) / 1000))
+        return Weighting(1000, groups=np.arange(1000) // 10).inverse_design_effect(
+            Influence(lambda: (wrong - wrong.mean()) / 1000)
+        )
 
     assert 0.1 < worth(2) < 0.6
     assert worth(40) == pytest.approx(1)

@@ -131,8 +131,10 @@ def test_rows_merged_by_code_are_worth_the_same(given, seed):
     merged, own = rows.by_code(codes, rows.tally(codes, 4))
     for slopes in (rng.normal(size=4), np.zeros(4)):
         for relevant in (np.ones(4, bool), np.arange(4) < 2):
-            worth = merged.worth(Influence(slopes[own].copy), relevant[own])
-            assert worth == pytest.approx(rows.worth(Influence(slopes[codes].copy), relevant[codes]), rel=1e-10)
+            worth = merged.inverse_design_effect(Influence(slopes[own].copy), relevant[own])
+            assert worth == pytest.approx(
+                rows.inverse_design_effect(Influence(slopes[codes].copy), relevant[codes]), rel=1e-10
+            )
 
 
 def leaves(value):

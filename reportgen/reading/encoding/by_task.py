@@ -123,7 +123,7 @@ class ItemValues(Quantities):
         def with_values(rows: Rows, measured: Rows | None) -> Rows:
             assert measured is not None and rows.positions is not None
             own = measured if len(rows) == len(measured) else measured[rows.positions]
-            return replace(rows, values=own.values, by_chance=own.by_chance, by_cutoff=own.by_cutoff)
+            return replace(rows, values=own.values, by_chance=own.by_chance, by_cutoff=own.by_cutoff, by_run=own.by_run)
 
         return Encoded([m.converted(partial(with_values, measured=m.output.measured)) for m in models], ())
 

@@ -46,6 +46,13 @@ class _Graded:
         """The sum over the tries that have a grade."""
         return np.bincount(self.tries.items, np.where(np.isnan(self.primary), 0, values), len(self.tries.firsts))
 
+    def by_run(self, values: Array) -> Array:
+        """(items, runs): the mean of the tries in each, or NaN."""
+        assert self.tries.runs is not None
+        shape, known = (len(self.tries.firsts), int(self.tries.runs.max()) + 1), ~np.isnan(self.primary)
+        cells, size = (self.tries.items * shape[1] + self.tries.runs)[known], shape[0] * shape[1]
+        return (np.bincount(cells, values[known], size) / np.bincount(cells, minlength=size)).reshape(shape)
+
 
 def graded_plan(inputs: Sequence[Input], options: Options, notes: list[Note]) -> Plan:
     if options.truth or options.truth_file or options.pred or options.score:
@@ -75,8 +82,8 @@ def graded_plan(inputs: Sequence[Input], options: Options, notes: list[Note]) ->
         measures.insert(1, measure("pass_at_k", [own[1] for own in means]))
     order = sorted(range(len(measures)), key=lambda at: measures[at].id != options.metric)
     rows = [
-        Rows(own[0], values=np.column_stack([own[at] for at in order]), by_cutoff=c)
-        for own, c in zip(means, curves, strict=True)
+        Rows(own[0], values=np.column_stack([own[at] for at in order]), by_cutoff=c, by_run=_runs(m, others, c, order))
+        for own, c, m in zip(means, curves, models, strict=True)
     ]
     tables = [
         _plan(
@@ -94,6 +101,15 @@ def graded_plan(inputs: Sequence[Input], options: Options, notes: list[Note]) ->
         tuple(measures[at] for at in order),
         cutoffs,
     )
+
+
+def _runs(own: _Graded, others: list[str], passes: Array | None, order: list[int]) -> Array | None:
+    if own.tries.runs is None:
+        return None
+    grades = [own.by_run(values) for values in (own.primary, *(own.values[name] for name in others))]
+    # No single run has a pass_at_k.
+    grades[1:1] = [np.full_like(grades[0], np.nan)] * (passes is not None)
+    return np.stack([grades[at] for at in order], axis=2)
 
 
 def _models(source: Input, options: Options, several_files: bool) -> list[_Graded]:

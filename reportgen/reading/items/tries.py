@@ -19,10 +19,11 @@ from reportgen.reading.table.ids import identify, without_text
 from reportgen.reading.table.table import Table, unclaimed
 from reportgen.reading.vocabulary import ITEMS, TRIES, names_a_grade, names_a_person, names_an_item, parse_name, squash
 from reportgen.reading.wording import quoted
-from reportgen.stats.codes import combine, densify, first_repeated, first_rows
+from reportgen.stats.codes import combine, densify, first_repeated, first_rows, rows_by_code
 
 _ASKED = ("question", "prompt", "input", "instruction", "problem", "query", "问题", "题目")
 _MOST_COLUMNS_TO_TRY = 30
+_MOST_RUNS = 200
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,18 @@ class Tries:
     """Each item's first row."""
     cluster: Column | None = None
     """The id, where an item was also asked in several ways that `--by` names."""
+    runs: Array | None = None
+    """Each row's run, where a column says that the model was trained or run again."""
 
 
 def find_tries(table: Table, options: Options) -> Tries:
     named = {"model": model_column(table, options), "dataset": dataset_column(table, options)}
     keys = {role: column for role, column in named.items() if column is not None}
     rows = np.arange(len(table))
-    if (id := _item_id(table, [column.name for column in keys.values()], options)) is None:
+    runs, id = _runs(table, options), _item_id(table, [column.name for column in keys.values()], options)
+    if id is None and runs is not None:
+        id = _place_in_run(runs, list(keys.values()))
+    if id is None:
         if options.repeat is not None:
             raise InputError(f"{table.file}: --repeat needs an id that says which item was tried. Name it with --id.")
         return Tries(keys, rows, rows)
@@ -58,7 +64,25 @@ def find_tries(table: Table, options: Options) -> Tries:
     dense, used = densify(items)
     firsts = np.sort(first_rows(dense, len(used)))
     cluster = id if ways and options.group != NONE else None
-    return Tries(keys | {"id": _joined(id, ways)}, np.argsort(dense[firsts])[dense], firsts, cluster)
+    codes = runs.factor.codes + 1 if runs is not None and runs.distinct <= _MOST_RUNS else None
+    return Tries(keys | {"id": _joined(id, ways)}, np.argsort(dense[firsts])[dense], firsts, cluster, codes)
+
+
+def _runs(table: Table, options: Options) -> Column | None:
+    if options.repeat is not None:
+        return table[table.require(options.repeat, "--repeat")]
+    names = [name for name in unclaimed(table, options) if parse_name(name).role in ("repeat", "round")]
+    return next((own for own in table.columns(names) if not own.fractional and own.distinct > 1), None)
+
+
+def _place_in_run(runs: Column, keys: list[Column]) -> Column | None:
+    """Without ids, runs that are stacked and equally long hold the same items in the same order."""
+    members = list(rows_by_code(densify(combine(*(own.factor.codes + 1 for own in (runs, *keys))))[0]).values())
+    if len(set(map(len, members))) > 1 or len(members[0]) < 2 or any(np.ptp(rows) >= len(rows) for rows in members):
+        return None
+    places = np.empty(len(runs), np.int64)
+    places[np.concatenate(members)] = np.tile(np.arange(1, len(members[0]) + 1), len(members))
+    return replace(runs, cells=places)
 
 
 def _item_id(table: Table, taken: list[str], options: Options) -> Column | None:

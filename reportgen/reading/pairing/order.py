@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.errors import InputError
-from reportgen.predictions import Array, Rows
+from reportgen.predictions import Array, Factor, Rows
 from reportgen.reading.encoding.cohorts import Cohort
 from reportgen.reading.encoding.models import EncodedModel
 from reportgen.reading.encoding.places import Places
@@ -34,7 +34,11 @@ def _in_one_order(members: Sequence[Rows]) -> list[Rows]:
     keys, lengths = [np.asarray(rows.cases) for rows in members], [len(rows) for rows in members]
     repeated = any(rows.repeats is not None for rows in members)
     if repeated:
-        joined = combine(np.concatenate(keys), shared_codes(lengths, [rows.repeats for rows in members]))
+        repeats = [rows.repeats for rows in members]
+        # Seeds need not match. Where they differ, each model's first run stands beside the others' first.
+        if len({own and frozenset(own.levels) for own in repeats}) > 1:
+            repeats = [own and Factor(own.codes, tuple(map(str, range(len(own.levels))))) for own in repeats]
+        joined = combine(np.concatenate(keys), shared_codes(lengths, repeats))
         keys = np.split(densify(joined)[0], np.cumsum(lengths)[:-1])
     leaders: list[Array] = []
     ordered = []

@@ -1,4 +1,4 @@
-"""The column of patients or users, where no option names it."""
+"""The column of patients, users or passages, where no option names it."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,7 +7,7 @@ from reportgen.reading.roles.evidence import is_numbered
 from reportgen.reading.table.column import Column
 from reportgen.reading.table.ids import identify
 from reportgen.reading.table.table import Table
-from reportgen.reading.vocabulary import PEOPLE, names_a_person, squash
+from reportgen.reading.vocabulary import PEOPLE, names_a_group, squash
 from reportgen.stats.codes import combine, densify, first_repeated
 
 _FEWEST_WITHOUT_ID = 5
@@ -17,7 +17,7 @@ def find_group(
     table: Table, names: Sequence[str], id: Column | None, factors: Mapping[str, Factor], truth: Column
 ) -> Column | None:
     """Of the columns of people that have several rows each, the one with the fewest: the cautious choice."""
-    people = [column for column in table.columns([name for name in names if names_a_person(name)]) if _are_ids(column)]
+    people = [column for column in table.columns([name for name in names if names_a_group(name)]) if _are_ids(column)]
     repeating = [column for column in people if _has_several_rows(column, column is id, factors, truth)]
     return min(repeating, key=lambda column: column.distinct, default=None)
 

@@ -17,7 +17,7 @@ from reportgen.reading.sources.values import as_text, concatenate, take
 from reportgen.reading.table.column import Column
 from reportgen.reading.table.ids import identify, is_unique
 from reportgen.reading.table.table import Table, named_columns, unclaimed
-from reportgen.reading.vocabulary import names_a_person, parse_name
+from reportgen.reading.vocabulary import names_a_group, parse_name
 from reportgen.reading.wording import listed, quoted
 from reportgen.results import Note
 from reportgen.stats.codes import densify, first_repeated
@@ -53,7 +53,7 @@ def join(table: Table, truths: Table, options: Options, notes: list[Note]) -> Jo
     names = [name for name in names if name not in id_candidates(names) and not (keys and name == keys[1].name)]
     others = [name for name in names if parse_name(name).role in (None, "aside", "pred", "score")] or names
     truth = find_truth(truths, options, [name for name in others if name in table.names] or others)
-    people = filter(names_a_person, truths.names) if options.group is None else ()
+    people = filter(names_a_group, truths.names) if options.group is None else ()
     dated = None if options.time else inferred_time(truths, [name for name in names if name not in truth.sources], [])
     lent = [*named_columns(options), "sample_weight", *people, *([dated.column.name] if dated else [])]
     wanted = [truths.find(name) for name in lent if not table.find(name)]

@@ -13,7 +13,7 @@ _TYPED_SUFFIXES = (".parquet", ".pq", ".orc", ".feather", ".arrow")
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 FILE_NUMBERS = {
     "fold": re.compile(r"(?i)(?:(?<!scaf)k?fold|折)[-_ =]?(\d+)"),
-    "repeat": re.compile(r"(?i)(?<![a-z])(?:repeat|rep)[-_ =]?(\d+)"),
+    "repeat": re.compile(r"(?i)(?<![a-z])(?:repeat|rep|seed)[-_ =]?(\d+)"),
 }
 """Numbers in a file's name that are a role's values."""
 SHARD = re.compile(r"(?i)(?:(?<![a-z])(?:part|shard|chunk)[-_ .=]?(?:[rm]-)?\d+(?:-of-\d+)?|(?<!\d)\d+-of-\d+)")

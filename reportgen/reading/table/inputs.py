@@ -86,7 +86,7 @@ def shortest_names(places: Sequence[str]) -> list[str]:
 
 
 def without_numbers(place: str, replacement: str) -> str:
-    if not (FILE_NUMBERS["fold"].search(place) or SHARD.search(place)):
+    if not any(pattern.search(place) for pattern in (*FILE_NUMBERS.values(), SHARD)):
         return place
     # Spark adds the job's id after the number.
     place = re.sub(r"(?<=\d)-[0-9a-f-]{36}[^/]*$", "", place)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.analysis.estimates import jointly, outside
+from reportgen.analysis.estimates import bonferroni_level, outside
 from reportgen.analysis.study import Study
 from reportgen.results import Evaluation, Finding
 from reportgen.sections.record import finding_about
@@ -12,7 +12,7 @@ _TOLERATED = {"ece": (0.0, 0.02), "calibration_intercept": (-0.1, 0.1), "calibra
 
 
 def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
-    confidence = jointly(study.settings.confidence, len(_TOLERATED))
+    confidence = bonferroni_level(study.settings.confidence, len(_TOLERATED))
     for judged, model in zip(study.models, evaluation.models, strict=True):
         metrics = model.metrics
         checked = {id: judged.estimate(study.task.metrics[id], confidence) for id in _TOLERATED if id in metrics}

@@ -1,14 +1,14 @@
 """Each model against the reference: rows fixed and broken, and class by class."""
 
-import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.analysis.changes import change, on_shared, reference_of, with_holm
+from reportgen.analysis.changes import change, reference_of, with_holm
+from reportgen.analysis.design import counted_pair
 from reportgen.analysis.estimates import rounded, whole
 from reportgen.analysis.judged import Judged
-from reportgen.analysis.plain_rows import counted_labels
+from reportgen.analysis.pairs import row_for_row
 from reportgen.analysis.study import Study
 from reportgen.metrics.labels import F1
 from reportgen.metrics.samples import Sample
@@ -25,7 +25,7 @@ _MOST_QUANTILES = 200
 def of_model(study: Study, judged: Judged, model: Model) -> Model:
     """The reference is not yet known, so this only takes what will be needed of the ranking."""
     if len(study.models) > 1:
-        judged.sample.once(fine_curve)
+        judged.as_given.sample.once(fine_curve)
     return model
 
 
@@ -33,9 +33,9 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
     reference, classes = reference_of(study, evaluation), evaluation.classes
 
     def add(judged: Judged, _: Sample, model: Model) -> Model:
-        if judged is reference or (pair := on_shared(judged, reference)) is None:
+        if judged is reference or (pair := row_for_row(judged, reference)) is None:
             return model
-        labelled = pair if model.folds else _counted(*pair)
+        labelled = counted_pair(*pair)
         by_row = [own.view(PAIRED_VIEW) for own in labelled]
         if not study.task.labels:
             known = study.task.of_items and not by_row[0].rows.summary
@@ -43,23 +43,11 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
         return replace(
             model,
             changes=changes(by_row[0], by_row[1], classes),
-            class_changes=class_changes(*labelled, classes, by_fold=bool(model.folds)),
-            matched=matched_points(pair[0].sample, pair[1].sample) if evaluation.design != "leave_one_out" else [],
+            class_changes=class_changes(*labelled, classes),
+            matched=matched_points(*pair) if evaluation.design != "leave_one_out" else [],
         )
 
     return study.each(evaluation, Sample, add)
-
-
-def _counted(model: Judged, reference: Judged) -> tuple[Judged, Judged]:
-    if any(own.also or own.held_out or own.rows.repeats for own in (model, reference)):
-        return model, reference
-    now, before = counted_labels(model.sample, reference.sample)
-    if now is model.sample:
-        return model, reference
-    return (
-        dataclasses.replace(model, rows=now.rows, sample=now),
-        dataclasses.replace(reference, rows=before.rows, sample=before),
-    )
 
 
 def changes(model: Judged, reference: Judged, classes: Sequence[str]) -> Changes:
@@ -97,7 +85,7 @@ def _relabellings(now: Sample, before: Sample, classes: Sequence[str]) -> list[R
     ]
 
 
-def class_changes(model: Judged, reference: Judged, classes: Sequence[str], by_fold: bool) -> dict[str, Contrast]:
+def class_changes(model: Judged, reference: Judged, classes: Sequence[str]) -> dict[str, Contrast]:
     """In recall, or for labels that do not exclude each other in F1. Classes where nothing changed are left out."""
     now, before = model.sample, reference.sample
     if model.task.one_label:
@@ -109,8 +97,8 @@ def class_changes(model: Judged, reference: Judged, classes: Sequence[str], by_f
         rows = rows_by_code(now.truth.astype(np.intp))
         their_rows = rows_by_code(before.truth.astype(np.intp)) if now.rows.summary else rows
         pairs = {k: (model.on(rows[k], scores=False), reference.on(their_rows[k], scores=False)) for k in touched}
-        found = {classes[k]: replace(change(*pair, accuracy, by_fold), metric="recall") for k, pair in pairs.items()}
+        found = {classes[k]: replace(change(*pair, accuracy), metric="recall") for k, pair in pairs.items()}
     else:
         moved = np.flatnonzero((now.predicted != before.predicted).any(axis=0)).tolist()
-        found = {classes[k]: change(model.of_class(k), reference.of_class(k), F1, by_fold) for k in moved}
+        found = {classes[k]: change(model.of_class(k), reference.of_class(k), F1) for k in moved}
     return dict(zip(found, with_holm(list(found.values())), strict=True))

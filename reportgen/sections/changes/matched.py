@@ -4,14 +4,16 @@ import math
 
 import numpy as np
 
+from reportgen.analysis.design import Differences, groupings
+from reportgen.analysis.estimates import as_estimate
+from reportgen.analysis.judged import Judged
 from reportgen.analysis.plain_rows import label_counts
 from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.samples import BinarySample, Sample
 from reportgen.predictions import Array
-from reportgen.results import Estimate, Matched
+from reportgen.results import Matched
 from reportgen.stats.cells import Cells
-from reportgen.stats.intervals import normal_interval
-from reportgen.stats.weighting import two_sided_p
+from reportgen.stats.difference import Component, Difference
 
 _POINTS_PER_CLASS = 4000
 _FEWEST_ON_EACH_SIDE = 5
@@ -25,17 +27,37 @@ def fine_curve(sample: Sample) -> tuple[Array, Cells] | None:
     return thresholds, sample.ranking.cells_at(thresholds)
 
 
-def matched_points(model: Sample, reference: Sample) -> list[Matched]:
+def matched_points(model: Judged, reference: Judged) -> list[Matched]:
     """The model's scores against the reference's labels, whether or not those came from scores."""
-    curve = model.once(fine_curve)
-    if not (isinstance(model, BinarySample) and isinstance(reference, BinarySample) and curve):
+    own, theirs = model.as_given.sample, reference.as_given.sample
+    curve = own.once(fine_curve)
+    if not (isinstance(own, BinarySample) and isinstance(theirs, BinarySample) and curve) or model.datasets:
         return []
-    points = (_matched(model, reference, held, *curve) for held in ("fpr", "recall"))
+    beyond_rows = _design_effect(model, reference)
+    points = (_matched(own, theirs, held, *curve, beyond_rows) for held in ("fpr", "recall"))
     return [point for point in points if point]
 
 
+def _design_effect(model: Judged, reference: Judged) -> tuple[float, float]:
+    """How many times the variance of the pair's ranking exceeds that of its rows, with its degrees of freedom."""
+    first, second = model.as_given, reference.as_given
+    if len(first.blocks) < 2 and len(groupings(first, second)) == 1:
+        return 1.0, math.inf
+    metric = ROC_AUC if ROC_AUC.defined(second.sample) else model.task.metrics["accuracy"]
+    gap, weighting = Differences(metric).of(model, reference), first.sample.weighting.for_pairs
+    if gap is None or not gap.tested:
+        return 1.0, math.inf
+    a, b = (own.sample.weighting.for_pairs.unit_sums(own.influence(metric)) for own in (first, second))
+    return max(gap.variance / (weighting.variance_of_sums(a - b) or math.inf), 1), gap.df
+
+
 def _matched(
-    model: BinarySample, reference: BinarySample, held: str, thresholds: Array, cells: Cells
+    model: BinarySample,
+    reference: BinarySample,
+    held: str,
+    thresholds: Array,
+    cells: Cells,
+    design_effect: tuple[float, float],
 ) -> Matched | None:
     weighting, theirs = model.weighting, reference.cells
     recall, fpr = cells.tp / cells.positives, cells.fp / cells.negatives
@@ -65,10 +87,10 @@ def _matched(
     # One more disagreement each way in each class, as in the other paired tests of labels.
     unseen = 2 * (slope / rows) ** 2 + 2 / (weighting.n - rows) ** 2
     variance = _variance(model, reference, thresholds[[step, step - 1]], *tables) + unseen
-    low, high = normal_interval(difference, variance, model.z)
-    estimate = Estimate(difference, max(low, -1.0), min(high, 1.0), "paired_influence")
-    metric, p = "fpr" if held == "recall" else "recall", two_sided_p(difference / math.sqrt(variance), weighting.df)
-    return Matched(held, float(at), metric, value, estimate, p)
+    component = Component("rows", variance * design_effect[0], min(weighting.df, design_effect[1]))
+    gap = Difference(float(difference), (component,), limit=1)
+    estimate = as_estimate(gap, model.context.confidence, "paired_influence")
+    return Matched(held, float(at), "fpr" if held == "recall" else "recall", value, estimate, gap.p)
 
 
 def _variance(model: BinarySample, reference: BinarySample, cuts: Array, own: Array, theirs: Array) -> float:

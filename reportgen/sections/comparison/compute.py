@@ -1,19 +1,17 @@
 """Is one model's error rate below a target, or below the trivial model's?"""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 import scipy
 
-from reportgen.analysis.folds import against_target_by_fold, values_by_fold
+from reportgen.analysis.folds import against_target_by_fold
 from reportgen.analysis.judged import Judged
-from reportgen.analysis.significance import scheme_of
 from reportgen.analysis.study import Study
 from reportgen.metrics.class_losses import ERROR_RATE
 from reportgen.metrics.means import effective_rows
 from reportgen.metrics.samples import BinarySample, Sample
-from reportgen.results import Estimate, Evaluation, Fold, Model, Posterior, Test, TestId, replace
+from reportgen.results import Estimate, Evaluation, Model, Posterior, Test, TestId, replace
 from reportgen.stats.paired import binomial_cdf
 from reportgen.stats.weighting import two_sided_p
 
@@ -23,7 +21,7 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
 
     def add(judged: Judged, _: Sample, model: Model) -> Model:
         test, posterior = against_target(judged, target)
-        tests.extend([*target_by_fold(judged, model.folds, target), test])
+        tests.extend([*target_by_fold(judged, target), test])
         return replace(model, posterior=posterior)
 
     if "target_error" not in study.task.options:
@@ -59,9 +57,8 @@ def against_target(model: Judged, target: float | None) -> tuple[Test, Posterior
     return Test(test, [model.name], "error_rate", statistic, p, p, Estimate(error - target), terms=terms), posterior
 
 
-def target_by_fold(model: Judged, folds: Sequence[Fold], target: float | None) -> list[Test]:
-    scheme = scheme_of(model, folds)
-    if target is None or scheme is None:
+def target_by_fold(model: Judged, target: float | None) -> list[Test]:
+    if target is None or model.test_to_train is None:
         return []
-    error_rates = 1 - np.array(list(values_by_fold(folds, "accuracy").values()))
-    return [against_target_by_fold(model.name, error_rates, target, scheme)]
+    errors = 1 - np.array(list(model.as_given.fold_values(model.task.metrics["accuracy"]).values()))
+    return [against_target_by_fold(model.name, errors, target, model.test_to_train, model.sample.context.confidence)]

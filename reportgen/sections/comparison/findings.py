@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from reportgen.analysis.decision import candidates, has_baseline
 from reportgen.analysis.size import FOR_A_FINDING
 from reportgen.analysis.study import Study
-from reportgen.analysis.verdict import best_first, outcome_of
+from reportgen.analysis.verdict import outcome_of
 from reportgen.results import Evaluation, Finding, Model, Test
 
+_FEW_ROWS_FROM = 0.5
+"""The skewness of a sum that four equal terms make."""
 _SECOND_OPINIONS: dict[str, tuple[str, ...]] = {
-    "nemenyi": ("wilcoxon",),
     "fold_t": ("delong", "mcnemar", "paired_t", "influence"),
 }
 
@@ -20,11 +21,14 @@ def findings(study: Study, e: Evaluation) -> Iterator[Finding]:
         closest = [name for name in candidates(e) if name in closest or _is_fit(e, name)]
     for name in closest:
         pair = [e.model(e.verdict.reference), e.model(name)]
-        ahead, behind = best_first(pair, e.primary_metric, e.verdict.direction, e.ranking)
+        ahead, behind = (model for model in e.best_first if model.name in (name, e.verdict.reference))
         # A challenger that is only no worse would be taken too.
         ahead, behind = pair[::-1] if has_baseline(e) and _is_fit(e, name) else (ahead, behind)
         yield from _other_metrics(study, e, ahead, behind)
         yield from _other_tests(e, ahead.name, behind.name)
+        test = e.deciding_test(ahead.name, behind.name, e.primary_metric)
+        if test and test.terms.get("skewness", 0) > _FEW_ROWS_FROM and test.sources.keys() == {"rows"}:
+            yield Finding("few_rows_decide", ahead.name, e.primary_metric, rival=behind.name)
 
 
 def _is_fit(e: Evaluation, model: str) -> bool:

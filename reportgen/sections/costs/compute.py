@@ -86,6 +86,8 @@ def operating_points(
         else:
             held_out = sample.binary(sample.truth, fit.held_out_labels(rule_merit))
         estimates = {metric.id: widened(metric.estimate(tuned), metric.estimate(held_out)) for metric in _SHOWN}
+        if rule == "least_cost":
+            estimates[labels.COST.id] = metrics["min_cost"]
         points.append(OperatingPoint(rule, threshold, True, estimates, {m.id: m.point(held_out) for m in _SHOWN}))
     return points
 
@@ -114,7 +116,9 @@ def _top_share(sample: BinarySample, share: float) -> TopShare:
         # Independent rows are worth one each, which spares finding the cut.
         worth = 1.0
         if not weighting.independent:
-            worth = weighting.worth(r.top_influence(depth, gradient(lambda c: hits(c) / whole(c), cells)))
+            worth = weighting.inverse_design_effect(
+                r.top_influence(depth, gradient(lambda c: hits(c) / whole(c), cells))
+            )
         bounds = dirichlet_interval(
             lambda c: possible(c) / whole(c), cells.scaled(worth), sample.z, sample.context.seed
         )

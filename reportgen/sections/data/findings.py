@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.analysis.comparison import aligned, shared_samples
 from reportgen.analysis.judged import Judged
+from reportgen.analysis.pairs import aligned, on_shared
 from reportgen.analysis.study import Study
 from reportgen.results import Evaluation, Finding, Model
 
@@ -24,14 +24,14 @@ def findings(study: Study, evaluation: Evaluation) -> Iterator[Finding]:
         of_data += [finding for finding in _data(model, judged) if finding not in of_data]
     yield from of_data
     if (datasets := study.models[0].rows.datasets) and len(datasets.levels) > 1:
-        yield Finding("pooled_datasets", count=len(datasets.levels))
+        yield Finding("pooled_datasets", metric=evaluation.primary_metric, count=len(datasets.levels))
 
 
 def _pairing(models: Sequence[Judged]) -> Iterator[Finding]:
-    unaligned = [shared_samples(*pair) for pair in itertools.combinations(models, 2) if not aligned(*pair)]
-    if None in unaligned and not models[0].rows.datasets:
+    pairs = {both: on_shared(*both) for both in itertools.combinations(models, 2) if not aligned(*both)}
+    if None in pairs.values() and not models[0].rows.datasets:
         yield Finding("different_test_sets")
-    if shared := [samples[0].weighting.n for samples in unaligned if samples]:
+    if shared := [pair[0].sample.weighting.n for both, pair in pairs.items() if pair and pair != both]:
         yield Finding("partial_overlap", count=min(shared), total=max(model.sample.weighting.n for model in models))
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.analysis.changes import on_shared, reference_of
+from reportgen.analysis.changes import reference_of
 from reportgen.analysis.judged import Judged
+from reportgen.analysis.pairs import row_for_row
 from reportgen.analysis.study import Study
 from reportgen.metrics.samples import Sample
 from reportgen.predictions import Array
@@ -22,7 +23,7 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
         worst = _listed(
             judged, np.flatnonzero(loss.of(sample)), loss.severity(sample)[0], None, evaluation.classes, count
         )
-        if judged is reference or (pair := on_shared(judged, reference)) is None:
+        if judged is reference or (pair := row_for_row(judged, reference)) is None:
             return replace(model, examples=worst)
         now, before = (own.sample for own in pair)
         added = loss.of(now).astype(float) - loss.of(before)

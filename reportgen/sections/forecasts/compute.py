@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from reportgen.analysis.estimates import jointly
+from reportgen.analysis.estimates import bonferroni_level
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.skill import gap_from
 from reportgen.analysis.study import Study
@@ -120,7 +120,9 @@ def _last_value(study: Study, model: Judged, times: Array) -> LastValue | None:
     def repeating(sample: Sample) -> Sample:
         return sample.on(dataclasses.replace(sample.rows, predicted=rows.truth[first][at[known]]))
 
-    gap = gap_from(part, metric, repeating, jointly(study.settings.confidence, len(study.models), one_sided=True))
+    gap = gap_from(
+        part, metric, repeating, bonferroni_level(study.settings.confidence, len(study.models), one_sided=True)
+    )
     return LastValue(
         round(part.sample.weighting.n), metric.id, metric.value(repeating(part.sample)), gap, rows.cutoffs is not None
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.analysis.folds import groups_in_several_folds
+from reportgen.analysis.resampling import groups_in_several_folds
 from reportgen.analysis.study import Study
 from reportgen.results import Evaluation, Finding
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen.analysis.association import association_p
-from reportgen.analysis.changes import change, on_shared, reference_of, with_holm
-from reportgen.analysis.comparison import aligned
-from reportgen.analysis.estimates import jointly, unpaired_difference
+from reportgen.analysis.changes import change, reference_of, with_holm
+from reportgen.analysis.estimates import bonferroni_level, unpaired_difference
 from reportgen.analysis.judged import Judged
+from reportgen.analysis.pairs import aligned, on_shared
 from reportgen.analysis.risk_curve import risk_curve
 from reportgen.analysis.rules import parse_rules
 from reportgen.analysis.study import Study
@@ -32,7 +32,7 @@ _POINTS_OF_A_SLICE = 15
 
 def compute(study: Study, evaluation: Evaluation) -> Evaluation:
     first, reference = study.models[0].view(JOINT_VIEW).sample, reference_of(study, evaluation)
-    by_fold, found = bool(evaluation.models[0].folds), dict[str, list[Slice]]()
+    found: dict[str, list[Slice]] = {}
     gaps: list[Gap] = []
     for column in reference.source.sliced_by:
         theirs = Parts(reference.view(column), column)
@@ -40,7 +40,7 @@ def compute(study: Study, evaluation: Evaluation) -> Evaluation:
             parts = theirs if model is reference else Parts(model.view(column), column)
             pieces, own_gaps = of_column(parts, study.sliced)
             if model is not reference:
-                pieces = _with_changes(pieces, parts, theirs, _watched(study), by_fold)
+                pieces = _with_changes(pieces, parts, theirs, _watched(study))
             found.setdefault(model.name, []).extend(pieces)
             gaps += own_gaps
     return replace(
@@ -88,14 +88,14 @@ def of_column(parts: Parts, key: Sequence[Metric]) -> tuple[list[Slice], list[Ga
     def of_level(level: int) -> tuple[Slice, Metrics]:
         part = parts.judged[level].sample
         usable = (m for m in metrics.values() if not m.across_repeats and (m in key or part.has(m.needs)))
-        estimates = {metric.id: metric.estimate(part) for metric in usable}
+        estimates = {metric.id: parts.judged[level].estimate(metric) for metric in usable}
         piece = Slice(
             model.name, parts.column, levels.names[level], levels.kinds[level], round(part.weighting.n), estimates
         )
         if isinstance(part, BinarySample) and part.has("probabilities"):
             piece = replace(piece, calibration=risk_curve(part, _POINTS_OF_A_SLICE))
         # The widest gap is picked from all pairs of levels, so its interval must hold for them all at once.
-        for_gaps = part.at_confidence(jointly(confidence, math.comb(len(members), 2)))
+        for_gaps = part.at_confidence(bonferroni_level(confidence, math.comb(len(members), 2)))
         return piece, {metric.id: metric.estimate(for_gaps) for metric in task.slice_rates}
 
     described = spread(of_level, members, len(sample.rows))
@@ -120,9 +120,7 @@ def _watched(study: Study) -> list[Metric]:
     return list(dict.fromkeys([primary, *([accuracy] if accuracy and primary.needs != "labels" else []), *gated]))
 
 
-def _with_changes(
-    pieces: Sequence[Slice], parts: Parts, theirs: Parts, metrics: Sequence[Metric], by_fold: bool
-) -> list[Slice]:
+def _with_changes(pieces: Sequence[Slice], parts: Parts, theirs: Parts, metrics: Sequence[Metric]) -> list[Slice]:
     alike = aligned(parts.model, theirs.model) and (
         bool(parts.model.rows.summary) or np.array_equal(parts.levels.codes, theirs.levels.codes)
     )
@@ -133,7 +131,7 @@ def _with_changes(
             if alike
             else on_shared(parts.model, theirs.model, parts.members[level])
         )
-        return [change(*pair, metric, by_fold) for metric in metrics] if pair else []
+        return [change(*pair, metric) for metric in metrics] if pair else []
 
     changes = spread(of_level, list(parts.members), len(parts.model.rows))
     return [

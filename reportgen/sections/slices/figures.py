@@ -1,5 +1,6 @@
 """Metrics and odds ratios by level."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from reportgen.figures.canvas import Canvas
@@ -31,7 +32,13 @@ def slices(voice: Canvas) -> Plot | None:
     lanes = {model.name: _LANES[at > 0] for at, model in enumerate(models) if len(models) > 1}
     tags = {model.name: voice.only_if_chosen(model) for model in models}
     pieces = [own for own in e.slices if own.model in tags and (own.column, own.level) in row_of]
-    if voice.task.labels:
+    contrasts = [piece.against_others for piece in pieces]
+    if any(contrasts):
+        # The gap that the table tests. A level with too few rows of a class has one in another metric.
+        id = Counter(own.metric for own in contrasts if own).most_common(1)[0][0]
+        gaps = [own.difference if own and own.metric == id else ABSENT for own in contrasts]
+        against = Facet(voice("slices.against_others", metric=voice.name(id, True)), gaps, neutral=0)
+    elif voice.task.labels:
         against = Facet(voice("slices.error_odds"), [p.error_odds_ratio or ABSENT for p in pieces], neutral=1, log=True)
     else:
         against = Facet(voice("slices.loss_difference"), [p.loss_difference or ABSENT for p in pieces], neutral=0)

@@ -1,13 +1,12 @@
 """Whether the mean loss of some rows differs from that of the rest."""
 
-import math
-
 import numpy as np
 
+from reportgen.analysis.estimates import as_estimate
 from reportgen.predictions import Array
 from reportgen.results import Estimate
-from reportgen.stats.intervals import covering, normal_interval
-from reportgen.stats.weighting import Weighting, critical_value, two_sided_p
+from reportgen.stats.difference import Component, Difference, more_cautious
+from reportgen.stats.weighting import Weighting
 
 FEWEST_UNITS = 5
 """Fewer groups, or fewer losses, say too little about their own spread for a test."""
@@ -29,9 +28,10 @@ def loss_difference(
     common = _variance_if_alike(weighting, deviations, contrast)
     if common <= (1e-12 * np.abs(means).max()) ** 2:
         return Estimate(difference, reason="no_variation"), None
-    ways = [(variance, df) for variance, df in ((own, fewest - 1), (common, weighting.units - 2)) if variance > 0]
-    bounds = covering(*(normal_interval(difference, v, critical_value(confidence, df)) for v, df in ways))
-    return Estimate(difference, *bounds, "t"), max(two_sided_p(difference / math.sqrt(v), df) for v, df in ways)
+    ways = ((common, weighting.units - 2), (own, fewest - 1))
+    pooled, welch = (Difference(difference, (Component("rows", *way),)) for way in ways)
+    gap = more_cautious(pooled, welch)
+    return as_estimate(gap, confidence, "t"), gap.p
 
 
 def _variance_if_alike(weighting: Weighting, deviations: Array, contrast: Array) -> float:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.changes import change, on_shared, reference_of, shortfall
+from reportgen.analysis.changes import change, reference_of, shortfall
 from reportgen.analysis.decision import candidates, has_baseline
 from reportgen.analysis.estimates import widened
 from reportgen.analysis.judged import Judged, influence_of
+from reportgen.analysis.pairs import row_for_row
 from reportgen.analysis.study import Study
 from reportgen.metrics.areas import ROC_AUC
 from reportgen.metrics.record import Metric
@@ -142,7 +143,7 @@ def search(study: Study, evaluation: Evaluation) -> list[FoundSlice]:
 
     for model in (model for model in study.models if model.name in names):
         add(model, None)
-        if has_baseline(evaluation) and (pair := on_shared(model, reference)):
+        if has_baseline(evaluation) and (pair := row_for_row(model, reference)):
             add(*pair)
     found = [hit for own in searches for hit in own.found(len(searches))]
     return [piece for _, piece in sorted(found, key=lambda hit: (hit[1].rival is None, -(hit[0].low or 0)))]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reportgen.analysis.estimates import stretched
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.spread import distance, spread_of
 from reportgen.analysis.study import Study
-from reportgen.metrics.record import Metric
 from reportgen.predictions import TIME_VIEW
-from reportgen.results import Estimate, Evaluation, Stretch, replace
+from reportgen.results import Evaluation, Stretch, replace
 from reportgen.sections.timeline.drift import drift, periods_of
 from reportgen.stats.codes import rows_by_code
 from reportgen.stats.parallel import spread
@@ -33,25 +33,12 @@ def _stretches(study: Study, e: Evaluation, blocked: Judged, first: Judged) -> I
     def of_period(code: int) -> Stretch:
         part = model.on(members[code])
         weighting, shares = part.sample.weighting, spread_of(part, e.classes, whole.edges).shares
-        metrics = {m.id: _stretched(m.estimate(part.sample), m, stretch) for m in study.key if not m.across_repeats}
+        metrics = {
+            m.id: stretched(m.estimate(part.sample), stretch, 0, m.range) for m in study.key if not m.across_repeats
+        }
         own = weighting.n * np.array([shares.get(name, 0.0) for name in whole.shares])
         prevalence = weighting.mean(part.sample.truth) if study.task.positive_class else None
         psi = distance(own, model.sample.weighting.n * usual).psi
         return Stretch(model.name, by_period.levels[code], round(weighting.n), metrics, prevalence, psi)
 
     yield from spread(of_period, list(members), len(model.rows))
-
-
-def _stretched(estimate: Estimate, metric: Metric, factor: float) -> Estimate:
-    if (
-        estimate.value is None
-        or estimate.low is None
-        or estimate.high is None
-        or factor == 1
-        or math.isinf(estimate.value)
-    ):
-        return estimate
-    low, high = (
-        metric.within_range(estimate.value + factor * (end - estimate.value)) for end in (estimate.low, estimate.high)
-    )
-    return replace(estimate, low=low, high=high)

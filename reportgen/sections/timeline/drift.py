@@ -11,9 +11,9 @@ from reportgen.errors import InputError
 from reportgen.metrics.record import Metric
 from reportgen.options import Period
 from reportgen.predictions import Array, Factor
+from reportgen.stats.difference import Component, Difference
 from reportgen.stats.periods import fitting_period, periods
 from reportgen.stats.persistence import FEWEST_STEPS, Steps, lag_one
-from reportgen.stats.weighting import two_sided_p
 
 _MOST_PERIODS = 1000
 _FEWEST_ROWS = 10
@@ -82,8 +82,8 @@ def drift(model: Judged, metric: Metric, by_period: Factor) -> Drift | None:
     variance = effect * max(own, squares.sum() / masses[0] / masses[1])
     if variance == 0 or fewest < _FEWEST_ROWS:
         return Drift(first, last, 1.0, effect)
-    p = two_sided_p((means[0] - means[1]) / math.sqrt(variance), max(min(df, 2 * fewest / effect), 1))
-    return Drift(first, last, min(p * len(spans), 1.0), effect)
+    gap = Difference(float(means[0] - means[1]), (Component("time", variance, max(min(df, 2 * fewest / effect), 1)),))
+    return Drift(first, last, min((gap.p or 0) * len(spans), 1.0), effect)
 
 
 def _most_unlike_the_rest(dated: _Dated, values: Array, spans: list[tuple[int, int]]) -> tuple[int, int]:

@@ -1,6 +1,5 @@
 """The decision: each model's primary metric, and its gap from the reference."""
 
-from reportgen.analysis.verdict import best_first
 from reportgen.figures.canvas import Canvas
 from reportgen.figures.forest import ABSENT, MARGIN, Facet, draw_facet, forest_panels
 from reportgen.figures.labels import shortened
@@ -17,9 +16,7 @@ def decision(voice: Canvas) -> Plot | None:
     if len(e.models) == 1:
         return None if voice.task.positive_class else _alone(voice)
     shown = {model.name for model in e.choices[:MOST_LINES]}
-    models = [
-        model for model in best_first(e.models, e.primary_metric, e.verdict.direction, e.ranking) if model.name in shown
-    ]
+    models = [model for model in e.best_first if model.name in shown]
     names, metric = [model.name for model in models], e.primary_metric
     facets = [
         Facet(voice.name(metric), [m.metrics[metric] for m in models], possible=_range(voice, metric)),

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri, softmax
 
-from reportgen.analysis.judged import Judged, judge_all
+from reportgen.analysis.judged import Judged
+from reportgen.analysis.labelling import judge_all
 from reportgen.analysis.settings import context_of, settings_of
 from reportgen.options import Options, TaskName
 from reportgen.predictions import Array, Factor, ModelPredictions, Predictions, Rows

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 from coverage_data import Setting, draw
+from reportgen.analysis.significance import comparisons
 
 from reportgen.analysis.folds import fold_results
 from reportgen.analysis.judged import Judged
-from reportgen.analysis.significance import comparisons
 from reportgen.metrics.samples import BinarySample
 from reportgen.results import Estimate
 from reportgen.sections.costs.compute import operating_points, restated, top_shares

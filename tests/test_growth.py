@@ -51,7 +51,7 @@ def test_many_models_keep_the_used_pairs_and_reach_the_same_decision(monkeypatch
     truth, rng = binary(400)[0], np.random.default_rng(1)
     scores = {f"m{at}": 1 / (1 + np.exp(1 - (1 + at / 10) * truth - rng.normal(size=400))) for at in range(16)}
     lean = reportgen.evaluate(truth, scores, baseline=baseline)
-    for module in ("significance", "decision"):
+    for module in ("comparison", "decision"):
         monkeypatch.setattr(f"reportgen.analysis.{module}.ALL_PAIRS_UP_TO", 99)
     every = reportgen.evaluate(truth, scores, baseline=baseline)
     whole = {(test.test, test.metric, *test.models): test for test in every.tests}

@@ -15,7 +15,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.judged import Grouping, Judged
+from reportgen.analysis.dependence import Grouping
+from reportgen.analysis.judged import Judged
 from reportgen.analysis.pairs import Pair
 from reportgen.analysis.plain_rows import counted_labels, influence_distances
 from reportgen.analysis.resampling import groups_in_several_folds
@@ -198,9 +199,11 @@ def discordant(metric: Metric, first: Sample, second: Sample) -> tuple[float, fl
 
 def _component(way: Grouping, weighting: Weighting, sums: Array, test: str, sample: Sample) -> Component:
     variance, df = weighting.variance_of_sums(sums), weighting.df
+    # Reduced rows are paired in buckets, which are not their units.
+    units = sample.weighting.units if way == Grouping("rows") else weighting.units
     if test == "paired_t":
         variance, df = variance * weighting.n / max(weighting.n - 1, 1), weighting.n - 1
-    elif test == "influence" and len(sums) > 1 and 1 < weighting.units < sample.context.resample_below:
+    elif test == "influence" and len(sums) > 1 and 1 < units < sample.context.resample_below:
         df = weighting.df_of_sums(sums)
     if df < 1:
         raise Undefined("one_unit")

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.judged import Dependence, Judged, influence_of
+from reportgen.analysis.dependence import Dependence
+from reportgen.analysis.judged import Judged, influence_of
 from reportgen.analysis.pairs import aligned
 from reportgen.metrics.record import Metric
 from reportgen.predictions import Array

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from reportgen.analysis.dependence import Dependence
 from reportgen.analysis.design import Differences
 from reportgen.analysis.estimates import as_estimate, bonferroni_level, excludes
-from reportgen.analysis.judged import Dependence, Judged
+from reportgen.analysis.judged import Judged
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import Sample
 from reportgen.results import Design, Estimate, Skill
@@ -59,12 +60,17 @@ def gap_from(model: Judged, metric: Metric, rival: Callable[[Sample], Sample], c
 
 
 def _log_ratio(metric: Metric, own: Sample, theirs: Sample) -> Difference:
-    """Of two losses. Their plain difference is swayed by the largest truths, which only the trivial model misses."""
-    weighting = own.weighting.for_pairs
-    a, b = (weighting.unit_sums(metric.influence_on(s).per_row()) / metric.value(s) for s in (own, theirs))
-    component = Component("rows", weighting.variance_of_sums(a - b), max(min(weighting.df, weighting.n - 1), 1))
-    value = math.log(metric.value(own) / metric.value(theirs))
-    return Difference(value, (component,)) if own.weighting.df >= 1 else Difference(value, reason="one_unit")
+    """Of two losses. An extreme truth sways it if both miss it, and their difference if one does. Either may tell."""
+    weighting, (mine, base) = own.weighting.for_pairs, map(metric.value, (own, theirs))
+    if own.weighting.df < 1:
+        return Difference(math.log(mine / base), reason="one_unit")
+    a, b = (weighting.unit_sums(metric.influence_on(s).per_row()) for s in (own, theirs))
+    df = max(min(weighting.df, weighting.n - 1), 1)
+    ratio, plain = (
+        Difference(value, (Component("rows", weighting.variance_of_sums(sums), df),))
+        for value, sums in ((math.log(mine / base), a / mine - b / base), (mine - base, a - b))
+    )
+    return replace(ratio, exact_p=min((p for p in (ratio.p, plain.p) if p is not None), default=None))
 
 
 def _usable(model: Judged, primary: Metric, design: Design) -> Sequence[Metric]:

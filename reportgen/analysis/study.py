@@ -7,7 +7,8 @@ from typing import cast
 from reportgen.analysis import benchmark, datasets
 from reportgen.analysis.comparison import cochran, other_tests, pairs_of, tests_of, with_holm
 from reportgen.analysis.folds import fold_results
-from reportgen.analysis.judged import Judged, held_out_points, judge_all, over_models
+from reportgen.analysis.judged import Judged, held_out_points, over_models
+from reportgen.analysis.labelling import judge_all
 from reportgen.analysis.persistence import allowing_for_time
 from reportgen.analysis.plain_rows import keeping_only_for_pairs
 from reportgen.analysis.provenance import created, versions

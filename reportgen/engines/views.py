@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.judged import judge_all
+from reportgen.analysis.labelling import judge_all
 from reportgen.analysis.settings import context_of, settings_of
 from reportgen.engines.cells import Cells, Grades, ManyClasses, Quantities, TwoClasses
 from reportgen.engines.layout import Layout

@@ -129,16 +129,27 @@ def _unexplained(id: str, symbol: str, centre: bool) -> Metric:
     )
 
 
+def _least_skill(metric: Metric, sample: RegressionSample, value: float) -> float:
+    """One extreme truth skews the resamples, so whether there is any skill is for Student's t to say.
+
+    That truth sways the ratio of the squares if the model misses it, and their difference if it does not. Without
+    skill the two are one test.
+    """
+    (reach, _), _ = studentized(metric, sample, fewest_to_resample=sample.context.resample_below)
+    of_ratio = 1 - (1 - value) * math.exp(min(-reach / (1 - value), 50))
+    assert metric.influence is not None
+    at_zero = sample.weighting.variance(metric.influence(sample, 0.0))
+    return max(of_ratio, value + reach * math.sqrt(at_zero / metric.variance(sample)))
+
+
 @interval(*_WITH_TAIL)
 def _on_log_remainder(metric: Metric, sample: RegressionSample, value: float) -> tuple[Bounds, str]:
     (below, above), method = studentized(metric, sample)
     if value >= 1:
         raise Undefined("no_variation")
     low, high = (1 - (1 - value) * math.exp(min(-reach / (1 - value), 50)) for reach in (below, above))
-    if low <= 0:
-        # One extreme truth skews the resamples. Whether there is any skill is for Student's t on the log ratio to say.
-        (plain, _), _ = studentized(metric, sample, fewest_to_resample=sample.context.resample_below)
-        low = own if (own := 1 - (1 - value) * math.exp(min(-plain / (1 - value), 50))) > 0 else low
+    if low <= 0 < value and (sure := _least_skill(metric, sample, value)) > 0:
+        low = sure
     if not (unseen := sample.once(_unseen)):
         return (low, high), method
     # Where the worst errors come from extreme truths, unseen ones would add to the truth's spread as well.

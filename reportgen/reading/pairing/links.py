@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -33,12 +34,12 @@ def link(models: Sequence[EncodedModel]) -> tuple[dict[Cohort, Link], Literal["i
     by_order, leaders = False, list(links)
     for cohort in [cohort for cohort in uses if cohort not in links]:
         leader = next((other for other in leaders if _row_for_row(other.rows, cohort.rows)), None)
-        by_order |= leader is not None or uses[cohort] > 1
-        if leader is None:
-            links[cohort] = Link(len(uses) + len(leaders), cases_by_position(cohort.rows))
+        by_run = (_run_for_run(other.rows, links[other], cohort.rows) for other in leaders)
+        found = links[leader] if leader else next(filter(None, by_run), None)
+        by_order |= found is not None or uses[cohort] > 1
+        links[cohort] = found or Link(len(uses) + len(leaders), cases_by_position(cohort.rows))
+        if found is None:
             leaders.append(cohort)
-        else:
-            links[cohort] = links[leader]
     numbers = list(dict.fromkeys(links[cohort].test_set for cohort in uses))
     links = {cohort: Link(numbers.index(own.test_set), own.cases) for cohort, own in links.items()}
     if by_order:
@@ -117,6 +118,18 @@ def _row_for_row(one: Rows, other: Rows) -> bool:
         return False
     factors = ((one.repeats, other.repeats), (one.datasets, other.datasets))
     return all(a is b or (a and b and np.array_equal(a.codes, b.codes)) for a, b in factors)
+
+
+def _run_for_run(leader: Rows, link: Link, rows: Rows) -> Link | None:
+    """Where the two were run a different number of times, on the same rows each time."""
+    if link.cases is None or (leader.repeats or rows.repeats) is None or (places := cases_by_position(rows)) is None:
+        return None
+    theirs, own = (np.sort(np.unique(cases, return_index=True)[1]) for cases in (link.cases, places))
+    if not _row_for_row(replace(leader[theirs], repeats=None), replace(rows[own], repeats=None)):
+        return None
+    cases = np.empty(len(own), link.cases.dtype)
+    cases[places[own]] = link.cases[theirs]
+    return Link(link.test_set, cases[places])
 
 
 def cases_by_position(rows: Rows) -> Array | None:

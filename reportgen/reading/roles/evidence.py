@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,10 +27,12 @@ class Evidence:
     truth: Column
     ids: Array | None
     """With the data set, if there is one."""
+    also_by: Factor | None = None
 
     @cached_property
     def _levels(self) -> list[Array]:
-        return list(rows_by_code(self.column.factor.codes + 1).values())
+        codes = self.column.factor.codes + 1
+        return list(rows_by_code(combine(codes, self.also_by.codes + 1) if self.also_by else codes).values())
 
     @cached_property
     def _truths(self) -> list[Array]:
@@ -87,6 +89,9 @@ def names_models(evidence: Evidence, others: Sequence[Factor]) -> bool:
         return True
     if squash(column.name) in EVERYDAY or len(column.factor.levels) > max(_FEW_MODELS, len(column) // 4):
         return False
+    # Each model may have seeds of its own, and more of them than another.
+    if any(replace(evidence, also_by=other).same_rows for other in others):
+        return True
     if evidence.same_truths and not evidence.distinct_ids:
         return True
     if len(column.factor.levels) > _FEW_MODELS and not evidence.in_runs:

@@ -1,4 +1,4 @@
-"""Simulate how often each claim of page one is made when it is false and when it is true, for docs/methods.md."""
+"""Simulate how often each claim of page one is made when it is false and when it is true, for docs/claims.md."""
 
 import argparse
 import zlib

@@ -1,4 +1,4 @@
-"""Each claim of page one, tried on test sets where it is false and on others where it is true."""
+"""Page one's claims beyond `crossed_claims.py`, on test sets where each is false and on others where it is true."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -126,11 +126,6 @@ def _inverted(w: World) -> bool:
 @claim("Suspiciously perfect", "AUC 0.98", "a leak")
 def _perfect(w: World) -> bool:
     return finds("suspiciously_perfect", w.rivals(8.0 if w.real else 2.9))
-
-
-@claim("One of two wins", "equal", "AUC 0.80 and 0.85")
-def _winner(w: World) -> bool:
-    return has_winner(judge(w.rivals(SKILL, 1.47 if w.real else SKILL)))
 
 
 @claim("One of four beats the baseline", "equal", "one has AUC 0.85")
@@ -263,12 +258,6 @@ def _below_target(w: World) -> bool:
     return any(test.test == "binomial" and test.p is not None and test.p < 0.05 for test in tests)
 
 
-@claim("No worse, with `--margin 0.02`", "AUC lower by 0.02", "equal")
-def _no_worse(w: World) -> bool:
-    verdict = judge(w.rivals(SKILL, SKILL if w.real else 1.101), baseline="prob_m0", margin=0.02).verdict
-    return verdict.recommended is not None
-
-
 @claim("A slice of four regressed", "equal", "AUC falls to 0.60 there")
 def _slice_regressed(w: World) -> bool:
     site = w.levels()
@@ -371,27 +360,9 @@ def _answers(w: World, *abilities: Any, tries: int = 1) -> dict[str, Array]:
     return {"question_id": np.repeat(np.arange(items), tries), **grades}
 
 
-@claim("A winner on graded items", "two equal models", "log odds 0.5 higher")
-def _graded_winner(w: World) -> bool:
-    return has_winner(judge(_answers(w, 0, 0.5 * w.real)))
-
-
-@claim("The same, graded with five tries each", "two equal models", "log odds 0.5 higher")
+@claim("A winner on pass@k, five tries each", "two equal models", "log odds 0.5 higher")
 def _winner_with_tries(w: World) -> bool:
     return has_winner(judge(_answers(w, 0, 0.5 * w.real, tries=5), metric="pass_at_k"))
-
-
-@claim("The same, graded by a judge from 1 to 5", "two equal models", "0.2 higher")
-def _judged_winner(w: World) -> bool:
-    shared = 4 + w.noise()
-    old, new = (np.rint(shared + gain + 0.7 * w.noise()).clip(1, 5) for gain in (0, 0.2 * w.real))
-    return has_winner(judge({"old": old, "new": new}, task="graded"))
-
-
-@claim("The same, graded on four benchmarks", "two equal models", "log odds 0.5 higher")
-def _winner_over_benchmarks(w: World) -> bool:
-    benchmarks = w.rng.choice(list("abcd"), w.rows, p=[0.55, 0.25, 0.1, 0.1])
-    return has_winner(judge(_answers(w, 0, 0.5 * w.real) | {"dataset": benchmarks}))
 
 
 @claim("A graded model's range of ranks leaves out 1", "six equal models", "log odds 1 lower")

@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri, softmax
 
+from reportgen.analysis.comparison import cochran, pairs_of, tests_of, with_holm
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.labelling import judge_all
 from reportgen.analysis.settings import context_of, settings_of
+from reportgen.metrics.record import Metric
 from reportgen.options import Options, TaskName
 from reportgen.predictions import Array, Factor, ModelPredictions, Predictions, Rows
+from reportgen.results import Test
 
 REPEATS = 3
 _SHARED_BY_MODELS = 0.6
@@ -116,3 +119,8 @@ def judged(task: TaskName, models: list[Rows], classes: int = 2, training: Rows 
     )
     options = Options(cost_fn=4.0) if task == "binary" else Options()
     return judge_all(predictions, options, context_of(predictions, settings_of(predictions, options)))
+
+
+def comparisons(models: list[Judged], metrics: list[Metric]) -> list[Test]:
+    tests = [test for own in metrics for test in tests_of(own, pairs_of(models), primary=own is metrics[0])[0]]
+    return with_holm(tests, None) + cochran(models)

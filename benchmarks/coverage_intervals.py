@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-from coverage_data import Setting, draw
-from reportgen.analysis.significance import comparisons
+from coverage_data import Setting, comparisons, draw
 
-from reportgen.analysis.folds import fold_results
 from reportgen.analysis.judged import Judged
 from reportgen.metrics.samples import BinarySample
 from reportgen.results import Estimate
@@ -63,7 +61,7 @@ def _estimates(models: list[Judged]) -> Iterator[tuple[Key, Estimate]]:
     for metric in suite.values():
         yield (f"`{metric.id}`", None), model.estimate(metric)
     compared = [suite[id] for id in model.task.headlines]
-    for test in comparisons(models, {m.name: fold_results(m, compared) for m in models}, compared):
+    for test in comparisons(models, compared):
         if test.difference:
             yield (f"difference in `{test.metric}`", None), test.difference
     if isinstance(model.sample, BinarySample):

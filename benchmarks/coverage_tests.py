@@ -6,14 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from coverage_data import Setting, draw, judged
+from coverage_data import Setting, comparisons, draw, judged
 from scipy.special import expit, ndtr
 
 from reportgen.analysis.association import association_tests
-from reportgen.analysis.benchmark import over_datasets
+from reportgen.analysis.datasets import over_datasets
 from reportgen.analysis.estimates import excludes
-from reportgen.analysis.folds import fold_results
-from reportgen.analysis.significance import comparisons
 from reportgen.options import Options
 from reportgen.predictions import Array, Factor, Rows
 from reportgen.results import Test
@@ -44,7 +42,7 @@ def _equal_models(shape: Setting, rng: np.random.Generator) -> Alarms:
     for task, classes in (("binary", 2), ("multiclass", 4), ("regression", 2)):
         models = draw(replace(shape, task=task, classes=classes), rng, (1, 1, 1) if task == "binary" else (1, 1))
         metrics = [TASKS[task].metrics[id] for id in TASKS[task].headlines]
-        for test in comparisons(models, {model.name: fold_results(model, metrics) for model in models}, metrics):
+        for test in comparisons(models, metrics):
             if test.p is not None:
                 on = f" on {task} `{test.metric}`" if test.test == "influence" else ""
                 yield f"`{test.test}`{on}", test.p < ALPHA
@@ -107,19 +105,18 @@ def _resampled(repeats: int, folds: int, tested_folds: int, rng: np.random.Gener
         judged("binary", [replace(layout, scores=own) for own in scores]),
         [TASKS["binary"].metrics["accuracy"]],
     )
-    results = {model.name: fold_results(model, metrics) for model in models}
-    tests = comparisons(models, results, metrics)
+    tests = comparisons(models, metrics)
     # The nearest mean's expected error, to first order in one over its training rows.
     distance, trained = np.linalg.norm(_SHIFT[:3]), rows * (1 - 1 / folds)
     error = (
         ndtr(-distance / 2) + np.exp(-(distance**2) / 8) / np.sqrt(2 * np.pi) * (2 / distance + distance / 4) / trained
     )
-    yield from _alarms(tests + target_by_fold(models[0], results["0"], error))
+    yield from _alarms(tests + target_by_fold(models[0], error))
 
 
 def _benchmark(models: int, datasets: int, rng: np.random.Generator) -> Alarms:
     scores = rng.standard_normal((datasets, models)).round(1)
-    _, tests = over_datasets(list("abcdefgh"[:models]), [""] * datasets, scores, "score", "higher", Options())
+    _, tests, _ = over_datasets(list("abcdefgh"[:models]), [""] * datasets, scores, "score", "higher", Options())
     for id in dict.fromkeys(test.test for test in tests):
         yield (
             f"`{id}`",

@@ -3,11 +3,11 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
 from reportgen.analysis.comparison import Gaps, with_holm
-from reportgen.analysis.design import Differences
 from reportgen.analysis.estimates import as_estimate
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.pairs import Pair
@@ -17,32 +17,31 @@ from reportgen.options import Direction, Options
 from reportgen.predictions import Array
 from reportgen.results import Estimate, Ranking, Tally, Test, TestId, replace
 from reportgen.stats import friedman
-from reportgen.stats.difference import Component, Difference
+from reportgen.stats.difference import Component, Difference, covered, of_mean
 from reportgen.stats.paired import hodges_lehmann
-from reportgen.stats.random_effects import on_a_new_one
 from reportgen.stats.undefined import Undefined
 
-_MOST_PAIRS_WITH_A_RANGE = 66
 
-
-def with_range_on_new_data(tests: Sequence[Test], pairs: Sequence[Pair], metric: Metric) -> list[Test]:
+def with_range_on_new_data(tests: Sequence[Test], pairs: Sequence[Pair], gaps: Gaps, metric: Metric) -> list[Test]:
+    """A prediction interval in which each data set counts the same. It is never surer than that of their mean."""
     by_name = {(first.name, second.name): (first.as_given, second.as_given) for first, second in pairs}
-    differences, span = Differences(metric), metric.range[1] - metric.range[0]
+
+    @cache
+    def values(model: Judged) -> dict[str, float]:
+        return {name: model.datasets[name].point(metric).value or 0 for name in model.datasets_with(metric)}
 
     def with_range(test: Test) -> Test:
-        first, second = by_name[test.models[0], test.models[1]]
-        each = (
-            differences.of(part, second.datasets[name])
-            for name, part in first.datasets.items()
-            if name in second.datasets
-        )
-        if len(gaps := [gap for gap in each if gap and gap.tested]) < 3:
+        names = test.models[0], test.models[1]
+        (own, theirs), mean = map(values, by_name[names]), gaps[names]
+        each = np.array([value - theirs[name] for name, value in own.items() if name in theirs])
+        if len(each) < 3 or not mean.tested:
             return test
-        found = on_a_new_one(np.array([gap.value for gap in gaps]), np.array([gap.variance for gap in gaps]), span)
-        return replace(test, on_new_data=as_estimate(found, first.sample.context.confidence, "random_effects"))
+        # The rows' chance is in the spread of the data sets. That of the runs is not, as all sets share them.
+        parts = of_mean("datasets", each, 1), *(part for part in mean.components if part.source == "runs")
+        found = covered(Difference(mean.value, parts, limit=mean.limit), mean)
+        return replace(test, on_new_data=as_estimate(found, by_name[names][0].sample.context.confidence, "prediction"))
 
-    wanted = len(pairs) <= _MOST_PAIRS_WITH_A_RANGE
-    return [with_range(test) if wanted and test.test == "stratified" else test for test in tests]
+    return [with_range(test) if test.test == "stratified" and test.decides else test for test in tests]
 
 
 def ranked(

@@ -10,8 +10,10 @@
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
@@ -19,7 +21,8 @@ from reportgen.analysis.dependence import Grouping
 from reportgen.analysis.judged import Judged
 from reportgen.analysis.pairs import Pair
 from reportgen.analysis.plain_rows import counted_labels, influence_distances
-from reportgen.analysis.resampling import groups_in_several_folds
+from reportgen.analysis.resampling import Key, groups_in_several_folds
+from reportgen.analysis.runs import between_runs
 from reportgen.metrics import labels
 from reportgen.metrics.record import Metric
 from reportgen.metrics.regression import MSE, RMSE
@@ -76,13 +79,15 @@ class Differences:
     def by_fold(self, first: Judged, second: Judged) -> Difference | None:
         parts = []
         for a, b in self._strata(first.as_given, second.as_given):
-            if a.test_to_train is None or len(gaps := fold_gaps(a, b, self.metric)) < 2:
+            if a.test_to_train is None or b.test_to_train is None or len(gaps := fold_gaps(a, b, self.metric)) < 2:
                 return None
             parts.append((float(gaps.mean()), of_mean("folds", gaps, a.test_to_train)))
         if not parts:
             return None
         total = Difference(sum(mean for mean, _ in parts), tuple(own for _, own in parts), limit=self._limit)
-        return (total if total.tested else replace(total, reason="no_variation")).scaled(1 / len(parts))
+        mean, runs = total.scaled(1 / len(parts)), (own.as_given.runs(self.metric) for own in (first, second))
+        mean = replace(mean, components=(*mean.components, *between_runs(*runs)))
+        return mean if mean.tested else replace(mean, reason="no_variation")
 
     def on_rows(self, first: Judged, second: Judged) -> Difference | None:
         """With the folds' fits taken as fixed. A tuned threshold's gap must also show with cross-fitted labels."""
@@ -117,7 +122,7 @@ class Differences:
             found = self._sampling(*self._fewest_rows(first, second), a - b, max(abs(a), abs(b)))
         except Undefined as undefined:
             return Difference(a - b if math.isfinite(a - b) else 0.0, reason=undefined.reason)
-        runs = [component for own in (first, second) if (component := own.between_runs(metric))]
+        runs = between_runs(first.runs(metric), second.runs(metric))
         found = replace(found, components=(*found.components, *runs), limit=self._limit)
         return found if found.tested else replace(found, reason="no_variation")
 
@@ -187,8 +192,18 @@ def counted_pair(first: Judged, second: Judged) -> Pair:
 
 
 def fold_gaps(first: Judged, second: Judged, metric: Metric) -> Array:
-    theirs = second.fold_values(metric)
-    return np.array([value - theirs[key] for key, value in first.fold_values(metric).items() if key in theirs])
+    """Runs in the same folds are averaged first."""
+    own, theirs = (_by_fold(model.fold_values(metric), first.rerun or second.rerun) for model in (first, second))
+    return np.array([value - theirs[key] for key, value in own.items() if key in theirs])
+
+
+def _by_fold(values: dict[Key, float], averaged: bool) -> dict[Key, float]:
+    if not averaged:
+        return values
+    runs = defaultdict(list)
+    for (_, fold), value in values.items():
+        runs[fold].append(value)
+    return {(None, fold): fmean(own) for fold, own in runs.items()}
 
 
 def discordant(metric: Metric, first: Sample, second: Sample) -> tuple[float, float]:

@@ -51,7 +51,7 @@ def fold_terms(values: Array, test_to_train: float) -> dict[str, float]:
 def fold_lessons(names: list[str], metric: str, gaps: Array, keys: Sequence[Key], confidence: float) -> Iterator[Test]:
     """The t test as if the folds were independent and, for five repeats of two folds, the tests made for that."""
     yield as_test("fold_t_uncorrected", names, metric, mean_of_folds(gaps, 0), confidence, fold_terms(gaps, 0), "t")
-    if [len(list(folds)) for _, folds in itertools.groupby(keys, lambda key: key[0])] != [2] * 5:
+    if len(gaps) != 10 or [len(list(folds)) for _, folds in itertools.groupby(keys, lambda key: key[0])] != [2] * 5:
         return
     ways: dict[TestId, Callable[[Array], tuple[float, float]]] = {"t_5x2": t_5x2, "f_5x2": f_5x2}
     for test, compute in ways.items():

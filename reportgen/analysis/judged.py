@@ -10,7 +10,8 @@ import numpy as np
 
 from reportgen.analysis.dependence import Dependence, Grouping
 from reportgen.analysis.estimates import stretched, weighted_mean, widened
-from reportgen.analysis.resampling import Key, blocks, test_to_train
+from reportgen.analysis.resampling import Key, blocks, in_the_same_folds, test_to_train
+from reportgen.analysis.runs import Runs, between_runs
 from reportgen.metrics.record import Metric
 from reportgen.metrics.samples import BinarySample, ManyClassSample, Sample
 from reportgen.predictions import Array, ModelPredictions, Rows
@@ -18,7 +19,6 @@ from reportgen.results import Design, Estimate, Fold, Metrics, ThresholdRule
 from reportgen.results import replace as replace_fields
 from reportgen.stats.buckets import weighting_of
 from reportgen.stats.codes import rows_by_code
-from reportgen.stats.difference import Component, of_mean
 from reportgen.stats.parallel import THREADS, spread
 from reportgen.stats.runs import run_means
 from reportgen.stats.undefined import Undefined
@@ -152,26 +152,23 @@ class Judged:
             values[self._members[name]] = metric.influence_on(part).per_row() * math.sqrt(n / max(n - 1, 1))
         return values / len(datasets)
 
-    def between_runs(self, metric: Metric) -> Component | None:
-        """What training again would add to the variance of its mean over runs."""
-        values, explained = self._run_values(metric)
-        if len(values) < 2 or not np.isfinite(values).all():
-            return None
-        found = of_mean("runs", values)
-        variance = found.variance - explained / len(values)
-        return found._replace(variance=variance) if variance > 0 else None
+    @cached_property
+    def rerun(self) -> bool:
+        """Whether its repeats are runs of training and no more: on the same test rows, or in the same folds."""
+        return self.rows.repeats is not None and (self.test_to_train is None or in_the_same_folds(self.rows))
 
-    def _run_values(self, metric: Metric) -> tuple[Array, float]:
-        """Each run's value, and how much of their variance the items' own noise explains."""
+    def runs(self, metric: Metric) -> Runs:
         if self.datasets:
-            parts = [self.datasets[name]._run_values(metric) for name in self.datasets_with(metric)]
-            if len({len(values) for values, _ in parts}) != 1:
-                return np.empty(0), 0.0
-            return np.mean([values for values, _ in parts], axis=0), sum(own for _, own in parts) / len(parts) ** 2
+            parts = [self.datasets[name].runs(metric) for name in self.datasets_with(metric)]
+            if len({len(own.values) for own in parts}) != 1:
+                return Runs(np.empty(0))
+            noise = sum(own.noise for own in parts) / len(parts) ** 2
+            return Runs(np.mean([own.values for own in parts], axis=0), noise)
         if self.rows.by_run is not None:
-            return run_means(self.rows.by_run[:, :, list(self.task.metrics).index(metric.id)], self.sample.weighting)
-        runs = self.repeats if self.test_to_train is None and not (metric.pooled or metric.across_repeats) else []
-        return np.array([metric.point(run).value for run in runs], float), 0.0
+            grades = self.rows.by_run[:, :, list(self.task.metrics).index(metric.id)]
+            return Runs(*run_means(grades, self.sample.weighting))
+        runs = self.repeats if self.rerun and not (metric.pooled or metric.across_repeats) else []
+        return Runs(np.array([metric.point(run).value for run in runs], float))
 
     def on(self, index: Array, *, scores: bool = True) -> Judged:
         """The same model on some of its rows."""
@@ -216,17 +213,18 @@ class Judged:
         values = [own for name in names if (own := metric.trivial_value(self.datasets[name].sample)) is not None]
         return float(np.mean(values)) if values else metric.trivial_value(self.sample)
 
-    def estimate(self, metric: Metric, confidence: float | None = None) -> Estimate:
+    def estimate(self, metric: Metric, confidence: float | None = None, *, retrained: bool = True) -> Estimate:
+        """Unless `retrained`, it is about the runs that there are."""
         confidence = confidence or self.sample.context.confidence
         own = self._sampled(metric, confidence)
         for twin in (*self.also, *([self.held_out] if self.held_out and metric.needs == "labels" else ())):
             own = widened(own, twin._sampled(metric, confidence))
         # Each fold's rows helped to fit the others' models, which makes out-of-fold errors alike.
         refitted = self.design in _REFITTED and not metric.across_repeats
-        runs = self.as_given.between_runs(metric) if own.low is not None else None
+        runs = between_runs(self.as_given.runs(metric)) if retrained and own.low is not None else []
         if not (refitted or runs):
             return own
-        added = critical_value(confidence, runs.df) * math.sqrt(runs.variance) if runs else 0.0
+        added = sum(critical_value(confidence, part.df) * math.sqrt(part.variance) for part in runs)
         return stretched(own, math.sqrt(2) if refitted else 1, added, metric.range)
 
     def _sampled(self, metric: Metric, confidence: float) -> Estimate:

@@ -28,6 +28,9 @@ def as_test(
     sources: dict[str, float] = {}
     for own in gap.components:
         sources[own.source] = sources.get(own.source, 0) + own.variance / gap.variance
+    critical = critical_value(confidence, gap.df)
+    low, high = gap.interval(confidence) if gap.also or gap.skewness else (0, 0)
+    reach = max(critical * gap.error, (high - low) / 2)
     return Test(
         kind,
         names,
@@ -37,7 +40,7 @@ def as_test(
         difference=estimate,
         df=None if math.isinf(gap.df) else gap.df,
         terms=terms | {"error": gap.error} | ({"skewness": abs(gap.skewness)} if gap.skewness else {}),
-        detectable=(critical_value(confidence, gap.df) + critical_value(2 * POWER - 1, gap.df)) * gap.error,
+        detectable=reach * (1 + critical_value(2 * POWER - 1, gap.df) / critical),
         sources=sources,
     )
 

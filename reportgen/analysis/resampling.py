@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.predictions import Array, Factor, Rows
-from reportgen.stats.codes import rows_by_code
+from reportgen.stats.codes import densify, rows_by_code
 
 UNKNOWN_TEST_TO_TRAIN = 0.5
 """A third held out: about the largest share in use, and so the cautious guess."""
@@ -34,6 +34,16 @@ def groups_in_several_folds(rows: Rows) -> int:
         groups, held = np.unique(rows.groups[block], return_counts=True)
         spans[groups[held < sizes[groups]]] = True
     return int(spans.sum())
+
+
+def in_the_same_folds(rows: Rows) -> bool:
+    """Whether cases come again, and always in one fold."""
+    if rows.folds is None or rows.cases is None:
+        return False
+    cases, used = densify(rows.cases)
+    folds = np.empty(len(used), rows.folds.codes.dtype)
+    folds[cases] = rows.folds.codes
+    return len(used) < len(cases) and np.array_equal(folds[cases], rows.folds.codes)
 
 
 def k_fold_ratio(keys: list[Key]) -> float | None:

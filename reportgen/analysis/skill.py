@@ -27,7 +27,12 @@ def skill(model: Judged, primary: Metric, design: Design, models: int) -> Skill 
         # So few dates say nothing of other dates, and the question is then whether it knew anything on these.
         model = model.as_given
     if metric.chance is not None:
-        return _judged(metric, model.estimate(metric, confidence), metric.chance)
+        found = _judged(metric, model.estimate(metric, confidence), metric.chance)
+        if found.outcome != "undecided":
+            return found
+        # Nor do a few runs say much of other runs.
+        of_these = _judged(metric, model.estimate(metric, confidence, retrained=False), metric.chance)
+        return of_these if of_these.outcome == "better" else found
     return _judged(metric, gap_from(model, metric, metric.trivial_sample, confidence), 0.0)
 
 

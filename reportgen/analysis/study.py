@@ -113,7 +113,7 @@ def _compared(study: Study, additions: Sequence[OfModel]) -> Compared:
         metrics = [metric for metric in metrics if metric.needs != "scores"]
     pairs = pairs_of(study.models)
     tests, gaps = tests_of(primary, pairs if primary in metrics else [], primary=True)
-    tests = with_holm(datasets.with_range_on_new_data(tests, pairs, primary), options.baseline)
+    tests = with_holm(datasets.with_range_on_new_data(tests, pairs, gaps, primary), options.baseline)
     ranking, of_ranks, by_ranks = datasets.ranked(study.models, primary, options, paired=bool(gaps))
     tests, gaps = tests + of_ranks, gaps or by_ranks
     by_value = by_merit(models, primary.id, primary.direction, ranking if by_ranks is gaps else None)

@@ -25,7 +25,7 @@ def grid(
     names = [""] * panels if isinstance(panels, int) else panels
     columns = min(max(columns // 2, 1) if voice.narrow else columns, len(names))
     pitch = min(voice.width / columns, WIDEST_PANEL)
-    width = pitch - left - (10 if height or columns < 3 else 6)
+    width = pitch - left - (10 if height or columns < 3 else 8)
     width, height = (width, height) if height else (min(width, most), min(width, most))
     # With all of its share of the row, so that no further panel fits there.
     spare = pitch - left - width

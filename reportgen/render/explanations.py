@@ -42,6 +42,12 @@ def meaning(voice: Voice, id: str) -> str:
         return voice("explain.undefined", reason=voice(f"reasons.{estimate.reason}"))
     values = {"value": voice.show(estimate, id).value, "percent": voice.percent(estimate.value)}
     line = voice(f"{record.text_key}.means", model=strong(model.name), **values)
+    if (
+        voice.evaluation.ranking
+        and "pooled" in model.terms.get(id, ())
+        and not (record.pooled or record.across_repeats)
+    ):
+        line = voice("explain.over_datasets", line=line)
     return line if model is voice.evaluation.focus else voice("explain.of_model", model=strong(model.name), line=line)
 
 

@@ -81,7 +81,7 @@ def _comparison(voice: Voice) -> Iterator[Told]:
         model, fixed, broken = closest.model, changes.fixed, changes.broken
         if not has_baseline(e):
             model, reference, fixed, broken = e.verdict.reference, strong(model), broken, fixed
-        counts = {"fixed": digits.plain(fixed), "broken": digits.plain(broken)}
+        counts = {"fixed": digits.plain(fixed, 2), "broken": digits.plain(broken, 2)}
         yield Told(Need.PRACTICE, voice("verdict.changes", model=strong(model), reference=reference, **counts))
     if voice.task.has_rows and closest.outcome != "untested":
         yield from (Told(Need.BACKGROUND if e.verdict.contenders[1:] else Need.SHOWN, own) for own in _level(voice))
@@ -156,7 +156,8 @@ def _in_practice(voice: Voice) -> Iterator[str]:
         yield say(f"verdict.practice.{key}", threshold=digits.exact(model.threshold or 0), **rates)
     elif model.residuals:
         errors = {id: voice.show(metrics[id], id).value for id in ("median_ae", "max_error")}
-        yield say("verdict.practice.regression", **errors)
+        if not voice.evaluation.ranking:  # A mean of several data sets' medians is no median.
+            yield say("verdict.practice.regression", **errors)
     elif weakest is not None and (f1 := model.per_class[weakest]["f1"]).value != 1:
         yield say(f"verdict.practice.{task.name}", label=weakest, f1=voice.with_interval(f1))
 

@@ -121,9 +121,13 @@ class Difference:
         )
 
 
-def more_cautious(first: Difference, second: Difference) -> Difference:
-    """The one with the larger p-value, held to the other's interval too."""
+def covered(first: Difference, second: Difference) -> Difference:
+    """The first, held to the second's p-value and interval too."""
     if not (first.tested and second.tested):
         return first if first.tested else second
-    first, second = sorted((first, second), key=lambda own: -(own.p or 0))
     return replace(first, also=(*first.also, replace(second, also=()), *second.also))
+
+
+def more_cautious(first: Difference, second: Difference) -> Difference:
+    """The one with the larger p-value, held to the other too."""
+    return covered(*sorted((first, second), key=lambda own: -(own.p or 0)))

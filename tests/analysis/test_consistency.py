@@ -53,8 +53,9 @@ def test_no_two_statements_contradict_each_other(seed):
     for gate in e.gates:
         assert gate.value in (None, e.deciding_test(gate.model, "a", metric).difference.low, 0)
     for model in e.models:
-        if model.skill and model.skill.outcome == "better" and model.skill.metric == "r2" and not model.time_blocks:
-            assert model.metrics["r2"].low > 0
+        # A few dates or runs show skill on themselves, and not on others.
+        if model.skill and model.skill.metric == "r2" and not (model.time_blocks or model.folds):
+            assert (model.skill.outcome == "better") <= (model.metrics["r2"].low > 0)
         for point in model.operating_points:
             assert point.rule != "least_cost" or point.metrics["cost_sensitive_error"] == model.metrics["min_cost"]
     assert verdict.leader == verdict.order[0] in verdict.contenders

@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
-from statsmodels.stats.meta_analysis import combine_effects
+from statsmodels.api import OLS
 
 import reportgen
 from benchmarks.designs import Design, drawn
+from reportgen.analysis.runs import Runs, between_runs
 from reportgen.stats.difference import Component, Difference
-from reportgen.stats.random_effects import on_a_new_one
 from tests.support import SAMPLES, binary
 
 approx = pytest.approx
@@ -103,11 +104,58 @@ def test_data_sets_count_the_same_and_give_a_range_for_a_new_one():
     assert deciding(e).on_new_data.low < deciding(e).difference.low
 
 
-def test_the_range_for_a_new_data_set_is_that_of_random_effects():
-    values, variances = np.array([0.1, 0.3, -0.05, 0.22, 0.4]), np.array([0.002, 0.004, 0.001, 0.003, 0.01])
-    theirs, ours = combine_effects(values, variances, method_re="dl", use_t=True), on_a_new_one(values, variances, 9)
-    assert ours.value == approx(theirs.mean_effect_re)
-    assert ours.variance == approx(theirs.tau2 + max(theirs.var_hksj_re, theirs.var_eff_w_re))
+def test_the_range_for_a_new_data_set_is_the_prediction_interval_of_their_gaps():
+    rng, scales = np.random.default_rng(0), np.repeat([1, 2, 5, 20, 30], 400)
+    truth, errors = 50 * rng.normal(size=2000), rng.normal(size=(2, 2000)) * [scales, scales**0.8]
+    table = pd.DataFrame({"dataset": scales, "y_true": truth, "pred_a": truth + errors[0], "pred_b": truth + errors[1]})
+    gaps = -np.diff(np.sqrt(np.mean(errors.reshape(2, 5, 400) ** 2, axis=2)), axis=0)[0]
+    theirs = OLS(gaps, np.ones(5)).fit().get_prediction([1]).conf_int(obs=True)[0]
+    ours = deciding(judge(table)).on_new_data
+    assert (ours.low, ours.high) == approx(theirs)
+
+
+def retrained(rng, runs, spread=0.25, n=600):
+    truth, shared = rng.integers(0, 2, n), rng.normal(size=n)
+
+    def run(name, seed):
+        scores = (1.2 + spread * rng.normal()) * (truth - 0.5) + 0.9 * shared + 0.44 * rng.normal(size=n)
+        return pd.DataFrame({"model": name, "seed": seed, "id": range(n), "y_true": truth, "y_score": expit(scores)})
+
+    return pd.concat(run(name, seed) for name, count in runs.items() for seed in range(count))
+
+
+@pytest.mark.parametrize(("runs", "folds"), [({"a": 5, "b": 1}, 0), ({"a": 2, "b": 8}, 0), ({"a": 3, "b": 3}, 5)])
+def test_equal_recipes_seldom_win_however_they_were_run(runs, folds):
+    def wins(rng):
+        table = retrained(rng, runs)
+        e = judge(table.assign(fold=table.id % folds) if folds else table)
+        return e.verdict.standings[0].outcome != "undecided"
+
+    assert sum(wins(np.random.default_rng(seed)) for seed in range(30)) <= 3
+
+
+def test_a_lone_run_is_held_to_the_pooled_t():
+    many, lone = np.array([0.7, 0.74, 0.69, 0.77]), np.array([0.82])
+    gap = Difference(many.mean() - lone[0], tuple(between_runs(Runs(many), Runs(lone))))
+    assert gap.p == approx(stats.ttest_ind(many, lone).pvalue)
+    assert between_runs(Runs(many), Runs(np.repeat(lone, 2))) == between_runs(Runs(many))
+
+
+def test_two_runs_that_differ_still_show_skill():
+    e = judge(retrained(np.random.default_rng(0), {"a": 2}, spread=0.6))
+    assert e.leader.metrics["roc_auc"].low < 0.5
+    assert e.leader.skill.outcome == "better"
+
+
+@pytest.mark.parametrize(("jump", "shock", "least", "most"), [(1, 0.3, 0, 5), (3, 0, 27, 30)])
+def test_a_change_over_five_dates_must_stand_out_from_their_shocks(jump, shock, least, most):
+    def changed(rng):
+        day, truth = np.arange(750) // 150, 3 * rng.normal(size=750)
+        errors = rng.normal(size=750) * rng.lognormal(0, shock, 5)[day] * np.where(day > 2, jump, 1)
+        table = {"date": np.datetime64("2026-01-01") + day.astype("m8[D]"), "y_true": truth, "y_pred": truth + errors}
+        return any(finding.code == "changed_over_time" for finding in judge(table).findings)
+
+    assert least <= sum(changed(np.random.default_rng(seed)) for seed in range(30)) <= most
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -98,7 +98,7 @@ def test_a_lower_is_better_metric_turns_the_sentence():
 
 def test_under_repeats_a_formula_shows_the_value_that_its_numbers_give():
     report = reportgen.evaluate(truth=[1, 0, 1, 0] * 2, pred=[1, 0, 0, 0, 1, 1, 1, 1], repeat=[1] * 4 + [2] * 4)
-    assert "1.5 / 2.5 = 0.60 pooled; the mean of the repeats is 0.75" in visible_text(report)
+    assert "1.5 / 2.5 = 0.60 pooled; the mean of the repeats or data sets is 0.75" in visible_text(report)
 
 
 def test_what_was_asked_for_stays_on_a_crowded_page_one():

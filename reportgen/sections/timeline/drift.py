@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from reportgen.analysis.judged import Judged, influence_of
 from reportgen.analysis.persistence import step_sums
@@ -17,6 +18,7 @@ from reportgen.stats.persistence import FEWEST_STEPS, Steps, lag_one
 
 _MOST_PERIODS = 1000
 _FEWEST_ROWS = 10
+_ALPHA_OF_SHOCKS = 0.2
 
 
 class Drift(NamedTuple):
@@ -111,7 +113,10 @@ def _design_effect(model: Judged, dated: _Dated, left: Array) -> tuple[float, fl
         effects.append(weighting.sum_of_squares(weighting.unit_sums(everywhere)) / of_rows)
     sums = step_sums(model, everywhere) if model.rows.summary else np.bincount(steps.codes(times), mass * left)
     if (count := len(sums)) < FEWEST_STEPS:
-        return max(effects), math.inf
+        # Too few to show persistence. Where they differ on either side of the change, it must stand out from that.
+        spread, df = count * float(np.sum(sums**2)) / of_rows, count - 2
+        shocks = df > 0 and scipy.special.chdtrc(df, spread) < _ALPHA_OF_SHOCKS
+        return (max(*effects, spread / df), df) if shocks else (max(effects), math.inf)
     correlation = lag_one(sums)
     correlation = min(max(correlation + (2 + 6 * max(correlation, 0)) / count, 0), 0.98)
     stretch = (1 + correlation) / (1 - correlation)

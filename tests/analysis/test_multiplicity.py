@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
@@ -55,3 +56,23 @@ def test_a_gate_on_each_slice_allows_for_their_number(tmp_path):
         return gates[0].noise
 
     assert noise(8) / noise(2) == pytest.approx(stats.norm.isf(0.0099 / 8) / stats.norm.isf(0.0099 / 2), rel=1e-3)
+
+
+def test_slices_and_their_changes_allow_for_their_number():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=1200)
+    models = {name: truth + rng.normal(size=1200) for name in ("old", "new")}
+    e = reportgen.evaluate(truth, models, by={"site": list("abcdef") * 200}, baseline="old").evaluation
+    pieces = [piece for piece in e.slices if piece.model == "new"]
+    for family in ([piece.against_others for piece in pieces], [own for piece in pieces for own in piece.changes]):
+        expected = multipletests([own.p for own in family], method="holm")[1]
+        assert [own.p_adjusted for own in family] == pytest.approx(expected)
+
+
+def test_a_change_over_time_allows_for_the_periods_that_were_tried():
+    def changed(rng):
+        days, truth = np.datetime64("2026-01-01") + (np.arange(900) // 30).astype("m8[D]"), rng.normal(size=900)
+        e = reportgen.evaluate({"date": days, "y_true": truth, "y_pred": truth + rng.normal(size=900)}).evaluation
+        return any(finding.code == "changed_over_time" for finding in e.findings)
+
+    assert sum(changed(np.random.default_rng(seed)) for seed in range(30)) <= 1

@@ -19,7 +19,7 @@ def row(runs: int, most_rows: int, key: tuple[str, str, str]) -> str:
         count = runs if rows < _FEWER_RUNS_FROM else runs // 20
         return f"{100 * np.mean([CLAIMS[key](world) for _ in range(count)]):.0f}"
 
-    cells = [f"{rate(*size, False)} / {rate(*size, True)}" if size[0] <= most_rows else "" for size in SIZES]
+    cells = [f"{rate(*size, False)} / {rate(*size, True)}" for size in SIZES if size[0] <= most_rows]
     return f"| {' | '.join([*key, *cells])} |"
 
 
@@ -31,8 +31,8 @@ def main() -> None:
     parser.add_argument("--processes", type=int)
     arguments = parser.parse_args()
     chosen = [key for key in CLAIMS if any(word in " ".join(key) for word in arguments.words)]
-    sizes = " | ".join(f"{rows:,}, {100 * prevalence:g}%" for rows, prevalence in SIZES)
-    print(f"| Claim | False when | True when | {sizes} |\n|---|---|---|{'--:|' * len(SIZES)}")
+    sizes = [f"{rows:,}, {100 * prevalence:g}%" for rows, prevalence in SIZES if rows <= arguments.most_rows]
+    print(f"| Claim | False when | True when | {' | '.join(sizes)} |\n|---|---|---|{'--:|' * len(sizes)}")
     with ProcessPoolExecutor(arguments.processes) as pool:
         for line in pool.map(partial(row, arguments.runs, arguments.most_rows), chosen):
             print(line, flush=True)

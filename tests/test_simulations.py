@@ -13,7 +13,8 @@ BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
     ("command", "row"),
     [
         (["claims.py", "--runs", "1", "--most-rows", "100", "--processes", "1"], "| Biased |"),
-        (["coverage.py", "Regression", "Twenty equal slices", "--runs", "2"], "| `rmse` |"),
+        (["coverage.py", "--runs", "1"], "| `fold_t` |"),
+        (["crossed_claims.py", "--runs", "1", "--pages", "2", "--only", "graded", "rows alone"], "| graded |"),
     ],
 )
 def test_a_short_run(command, row):

@@ -49,6 +49,9 @@ def of_model(study: Study, judged: Judged, model: Model) -> Model:
     if ROC_AUC.defined(sample):
         points = operating_points(judged, sample, model.metrics, prevalence)
         model = replace(model, operating_points=points, top_shares=top_shares(sample), net_benefit=net_benefit(sample))
+        # One interval holds both the least cost that there is, and what the chosen threshold will cost.
+        least = next(own for own in points if own.rule == "least_cost").metrics[labels.COST.id]
+        model = replace(model, metrics=model.metrics | {"min_cost": least})
         sample.once(_envelope)
     return model if prevalence is None else replace(model, at_prevalence=restated(sample, prevalence))
 
@@ -87,7 +90,7 @@ def operating_points(
             held_out = sample.binary(sample.truth, fit.held_out_labels(rule_merit))
         estimates = {metric.id: widened(metric.estimate(tuned), metric.estimate(held_out)) for metric in _SHOWN}
         if rule == "least_cost":
-            estimates[labels.COST.id] = metrics["min_cost"]
+            estimates[labels.COST.id] = widened(metrics["min_cost"], estimates[labels.COST.id])
         points.append(OperatingPoint(rule, threshold, True, estimates, {m.id: m.point(held_out) for m in _SHOWN}))
     return points
 

@@ -35,7 +35,6 @@ from reportgen.stats.undefined import Undefined
 from reportgen.stats.weighting import Weighting, critical_value
 
 _NOTABLE_SKEWNESS = 0.15
-_MOSTLY_UNSEEN = 10
 
 
 def groupings(first: Judged, second: Judged) -> list[Grouping]:
@@ -162,7 +161,7 @@ class Differences:
         exact_p = None
         if exact and metric.test == "mcnemar":
             exact_p = mcnemar_p(*discordant(metric, first.sample, second.sample))
-        elif exact and metric.test == "paired_t" and 0 < unseen < _MOSTLY_UNSEEN * classical.variance:
+        elif exact and metric.test == "paired_t" and unseen:
             # Whether grades differ is for the plain t to say, and how far at worst for the wider variance.
             exact_p = classical.p
         if components and unseen:

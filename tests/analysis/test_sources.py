@@ -207,6 +207,15 @@ def test_independent_errors_on_uneven_days_seldom_persist():
     assert sum(bool(persist(np.random.default_rng(seed))) for seed in range(50)) <= 6
 
 
+def test_a_small_steady_gain_in_fine_grades_gets_the_paired_t():
+    rng = np.random.default_rng(0)
+    old = rng.uniform(0.5, 0.9, 50)
+    new = old + rng.normal(0.005, 0.01, 50)
+    e = judge({"old": old, "new": new}, grade=["old", "new"], baseline="old")
+    assert deciding(e).p == approx(stats.ttest_rel(old, new).pvalue)
+    assert e.verdict.standings[0].outcome == "better"
+
+
 def test_twelve_equal_grades_prove_no_margin():
     grades = {"old": [5, 4] * 6, "new": [5, 4] * 6}
     e = judge(grades, grade=["old", "new"], baseline="old", margin=0.01)
